@@ -1,0 +1,1 @@
+//! The salsa database that the server and the command line share.

@@ -1,0 +1,1 @@
+//! Golden tests: FileCheck, expected diagnostics and RUN lines.

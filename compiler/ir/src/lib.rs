@@ -1,0 +1,1 @@
+//! MLIR's types, attributes and operations, and the verifier.

@@ -1,0 +1,1 @@
+//! TableGen records as op, type and attribute specifications.

@@ -1,0 +1,1 @@
+//! What running code needs: threads, tensors in files and devices.
