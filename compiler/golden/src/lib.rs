@@ -1,1 +1,6 @@
 //! Golden tests: FileCheck, expected diagnostics and RUN lines.
+//!
+//! This crate works on text alone and knows nothing of the IR.
+
+pub mod expected;
+mod posix;

@@ -1,0 +1,59 @@
+//! One module a command. Each has `run(args, io) -> anyhow::Result<Status>`; an `Err` is printed and is a failure.
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+
+use clap::{Parser, Subcommand};
+
+use crate::io::{Io, Status};
+
+/// A language server and toolchain for MLIR text
+#[derive(Parser)]
+#[command(name = "rilm", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn run(self, io: &mut Io<'_>) -> anyhow::Result<Status> {
+        match self {}
+    }
+}
+
+/// Runs a whole command line, the program's name included.
+pub fn run(arguments: impl IntoIterator<Item = OsString>, io: &mut Io<'_>) -> Status {
+    let outcome = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli.command.run(io),
+        Err(error) => explain_usage(&error, io),
+    };
+    match outcome.and_then(|status| Ok(io.stdout.flush().map(|()| status)?)) {
+        Ok(status) => status,
+        Err(error) if is_closed_pipe(&error) => Status::Success,
+        Err(error) => {
+            // With standard error gone too, the status is all that is left to give.
+            _ = writeln!(io.stderr, "error: {error:#}");
+            Status::Failure
+        }
+    }
+}
+
+/// Prints clap's answer to a wrong call, or to `--help` and `--version`.
+fn explain_usage(error: &clap::Error, io: &mut Io<'_>) -> anyhow::Result<Status> {
+    if error.use_stderr() {
+        write!(io.stderr, "{error}")?;
+        return Ok(Status::WrongCall);
+    }
+    write!(io.stdout, "{error}")?;
+    Ok(Status::Success)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<std::io::Error>())
+        .any(|io| io.kind() == ErrorKind::BrokenPipe)
+}

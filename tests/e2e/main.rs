@@ -1,0 +1,4 @@
+//! Tests that drive the `rilm` binary. They are one program, because linking is slow.
+
+mod command_line;
+mod support;

@@ -1,0 +1,88 @@
+//! A scratch folder in which tests run `rilm`.
+
+use std::fs;
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub const RILM: &str = env!("CARGO_BIN_EXE_rilm");
+
+/// A path within the project's source tree.
+pub fn repository_path(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(relative)
+}
+
+/// How a program ended. `status` is -1 after a signal.
+#[derive(Debug)]
+pub struct Outcome {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "\n{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that standard output or standard error holds `text`.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        let Self { stdout, stderr, .. } = &self;
+        assert!(stdout.contains(text) || stderr.contains(text), "no {text:?} in:\n{stdout}{stderr}");
+        self
+    }
+}
+
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    /// A new folder with these files, given as name and content.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let scratch = Self(tempfile::tempdir().unwrap());
+        for (name, content) in files {
+            scratch.write(name, content);
+        }
+        scratch
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// A command that runs in this folder.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path());
+        command
+    }
+
+    pub fn rilm(&self, arguments: &[&str]) -> Outcome {
+        self.rilm_with_input(arguments, "")
+    }
+
+    pub fn rilm_with_input(&self, arguments: &[&str], input: &str) -> Outcome {
+        let mut stdin = tempfile::tempfile().unwrap();
+        stdin.write_all(input.as_bytes()).unwrap();
+        stdin.rewind().unwrap();
+        Outcome::of(self.command(RILM).args(arguments).stdin(stdin))
+    }
+}
