@@ -1,4 +1,5 @@
 //! Tests that drive the `rilm` binary. They are one program, because linking is slow.
 
 mod command_line;
+mod editors;
 mod support;

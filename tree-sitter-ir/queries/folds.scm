@@ -1,0 +1,1 @@
+[(region) (block) (dictionary) (alias_definition) (file_metadata)] @fold
