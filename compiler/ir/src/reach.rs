@@ -1,0 +1,38 @@
+//! How far a verifier looked beyond its op.
+//!
+//! Every step outward or sideways in the IR widens a span kept per thread. A verdict that stayed within some op's text
+//! holds for as long as that text is unchanged, so no verifier has to declare what it depends on.
+
+use std::cell::Cell;
+
+use crate::{Damage, Op, Span};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Reach {
+    pub span: Span,
+    pub met_broken_op: bool,
+}
+
+pub(crate) const EVERYWHERE: Span = Span::new(0, u32::MAX);
+
+thread_local! {
+    static REACH: Cell<Reach> = const { Cell::new(Reach { span: EVERYWHERE, met_broken_op: false }) };
+}
+
+/// Runs `check` on `op`, and tells what it looked at.
+pub(crate) fn measure<T>(op: Op<'_>, check: impl FnOnce() -> T) -> (T, Reach) {
+    REACH.set(Reach { span: op.place().whole, met_broken_op: false });
+    (check(), REACH.get())
+}
+
+#[inline]
+pub(crate) fn visit(op: Op<'_>) -> Op<'_> {
+    widen(op.place().whole, op.damage() == Damage::Broken);
+    op
+}
+
+#[inline]
+pub(crate) fn widen(span: Span, broken: bool) {
+    let reach = REACH.get();
+    REACH.set(Reach { span: reach.span.hull(span), met_broken_op: reach.met_broken_op || broken });
+}
