@@ -22,9 +22,13 @@ function write(name, text) {
   fs.writeFileSync(path.join(home, name), text);
 }
 
-function configure(server) {
+/** A browser is a remote client, so a path belongs in the remote machine's settings. */
+function useServer(program) {
+  write("Machine/settings.json", JSON.stringify({ "rilm.server.path": program }));
+}
+
+function configure() {
   const settings = {
-    "rilm.server.path": server,
     "chat.disableAIFeatures": true,
     "editor.minimap.enabled": false,
     "editor.quickSuggestions": false,
@@ -41,7 +45,8 @@ function install() {
   write("project/demo.mlir", fs.readFileSync(path.join(import.meta.dirname, "demo.mlir")));
   write("project/passes.mlir", test("@here"));
   write("project/fails.mlir", test("@elsewhere"));
-  configure(rilm);
+  configure();
+  useServer(rilm);
   execFileSync("code-server", [...profile, "--install-extension", path.join(extension, "rilm.vsix")], { env });
 }
 
@@ -120,7 +125,7 @@ async function useEditor(page) {
   await see(".test-explorer .monaco-list-row:has(.codicon-testing-failed-icon)", "fails.mlir");
   await photograph("testing");
 
-  configure(path.join(home, "missing"));
+  useServer(path.join(home, "missing"));
   await see(".notification-list-item", "cargo install");
 }
 
