@@ -1,5 +1,7 @@
 //! One module a command. Each has `run(args, io) -> anyhow::Result<Status>`; an `Err` is printed and is a failure.
 
+mod filecheck;
+
 use std::ffi::OsString;
 use std::io::ErrorKind;
 
@@ -16,11 +18,16 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Check a program's output against CHECK lines, as LLVM's FileCheck does
+    Filecheck(filecheck::Args),
+}
 
 impl Command {
     fn run(self, io: &mut Io<'_>) -> anyhow::Result<Status> {
-        match self {}
+        match self {
+            Self::Filecheck(args) => filecheck::run(args, io),
+        }
     }
 }
 

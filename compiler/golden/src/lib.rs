@@ -3,4 +3,5 @@
 //! This crate works on text alone and knows nothing of the IR.
 
 pub mod expected;
+pub mod filecheck;
 mod posix;

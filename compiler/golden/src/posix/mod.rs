@@ -8,6 +8,7 @@ mod parse;
 mod search;
 
 use byte_set::ByteSet;
+pub(crate) use search::Found;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Flags {
@@ -95,6 +96,17 @@ impl Regex {
         }
         self.push_literal(source.as_bytes());
         Ok(())
+    }
+
+    /// Roughly what a match looks like: the fixed text, with one placeholder for each other piece.
+    pub fn sketch(&self, holes: &[&[u8]]) -> Vec<u8> {
+        let pieces = self.nodes.iter().flat_map(|node| match node {
+            Node::Literal(literal) => &literal[..],
+            Node::Hole(index) => holes[*index],
+            Node::Run { .. } | Node::Choice(_) | Node::Repeat { .. } | Node::BackReference(_) => b"?",
+            _ => b"",
+        });
+        pieces.copied().collect()
     }
 
     pub fn is_match(&self, text: &str) -> bool {

@@ -1,0 +1,148 @@
+//! The texts that FileCheck reads, and messages that quote them.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use bstr::{ByteSlice, ByteVec};
+use clap::builder::styling::{AnsiColor, Style};
+
+use super::{SyntaxError, is_blank, range_in};
+use crate::expected::Severity;
+
+const TAB_STOP: usize = 8;
+
+pub struct Source {
+    pub(super) name: String,
+    pub(super) text: Vec<u8>,
+    line_starts: OnceCell<Vec<usize>>,
+}
+
+impl Source {
+    /// Takes a file's content. CRLF becomes LF and, unless `strict_whitespace`, each run of blanks one space.
+    pub fn new(name: &str, mut text: Vec<u8>, strict_whitespace: bool) -> Self {
+        if text.find_byte(b'\r').is_some() {
+            text = text.replace("\r\n", "\n");
+        }
+        if !strict_whitespace {
+            collapse_blanks(&mut text);
+        }
+        Self::verbatim(name, text)
+    }
+
+    pub(super) fn verbatim(name: &str, text: Vec<u8>) -> Self {
+        Self { name: name.to_owned(), text, line_starts: OnceCell::new() }
+    }
+
+    /// The line and the column of `offset`, both from 0.
+    pub(super) fn position(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', &self.text).map(|at| at + 1)).collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset) - 1;
+        (line, offset - starts[line])
+    }
+
+    fn holds(&self, part: &[u8]) -> bool {
+        let whole = self.text.as_ptr_range();
+        (whole.start..=whole.end).contains(&part.as_ptr())
+    }
+}
+
+fn collapse_blanks(text: &mut Vec<u8>) {
+    let (mut length, mut after_blank) = (0, false);
+    // Without a branch on the text: spaces come too irregularly to be predicted.
+    for index in 0..text.len() {
+        let byte = text[index];
+        let blank = is_blank(byte);
+        text[length] = if blank { b' ' } else { byte };
+        length += usize::from(!(blank & after_blank));
+        after_blank = blank;
+    }
+    text.truncate(length);
+}
+
+/// Writes messages in LLVM's layout.
+pub(super) struct Messages<'a> {
+    log: &'a mut Vec<u8>,
+    sources: Vec<&'a Source>,
+    color: bool,
+}
+
+impl<'a> Messages<'a> {
+    pub fn new(log: &'a mut Vec<u8>, color: bool) -> Self {
+        Self { log, sources: Vec::new(), color }
+    }
+
+    pub fn add_sources(&mut self, sources: impl IntoIterator<Item = &'a Source>) {
+        self.sources.extend(sources);
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        self.log.push_str(bytes);
+    }
+
+    pub fn line(&mut self, text: &str) {
+        self.log.push_str(text);
+        self.log.push(b'\n');
+    }
+
+    pub fn paint(&self, color: AnsiColor, text: &str) -> String {
+        let style = if self.color { color.on_default().bold() } else { Style::new() };
+        format!("{style}{text}{style:#}")
+    }
+
+    pub fn syntax_error(&mut self, error: &SyntaxError<'_>) {
+        match error.at {
+            Some(at) => self.point_at(at, Severity::Error, &error.message),
+            None => self.line(&format!("error: {}", error.message)),
+        }
+    }
+
+    /// A message about the start of `place`, which is a slice of a source.
+    pub fn point_at(&mut self, place: &[u8], severity: Severity, message: &str) {
+        let holders = self.sources.iter().filter(|source| source.holds(place));
+        // A slice may start where one source ends and the next allocation begins.
+        if let Some(source) = holders.max_by_key(|source| source.text.as_ptr()) {
+            let start = range_in(&source.text, place).start;
+            self.underline(source, start..start, severity, message);
+        }
+    }
+
+    pub fn underline(&mut self, source: &Source, range: Range<usize>, severity: Severity, message: &str) {
+        let text = &source.text;
+        let line_start = text[..range.start].rfind_byteset("\r\n").map_or(0, |at| at + 1);
+        let line_end = text[range.start..].find_byteset("\r\n").map_or(text.len(), |at| range.start + at);
+        let color = match severity {
+            Severity::Error => AnsiColor::Red,
+            _ => AnsiColor::Blue,
+        };
+        let label = self.paint(color, &format!("{severity}:"));
+        let (line, column) = (source.position(range.start).0 + 1, range.start - line_start + 1);
+        self.line(&format!("{}:{line}:{column}: {label} {message}", source.name));
+
+        let (mut quoted, mut marks) = (Vec::new(), String::new());
+        for offset in line_start..=line_end {
+            let byte = text.get(offset).copied().filter(|_| offset < line_end);
+            let width = if byte == Some(b'\t') { TAB_STOP - quoted.len() % TAB_STOP } else { 1 };
+            quoted.extend(
+                byte.iter().flat_map(|&byte| std::iter::repeat_n(if is_blank(byte) { b' ' } else { byte }, width)),
+            );
+            let inside = range.contains(&offset) && byte.is_some();
+            let mark = if offset == range.start {
+                '^'
+            } else if inside {
+                '~'
+            } else {
+                ' '
+            };
+            marks.extend(std::iter::repeat_n(mark, width));
+        }
+        self.bytes(&quoted);
+        self.line("");
+        // Bytes are no measure of columns in other text.
+        if quoted.is_ascii() {
+            let marks = self.paint(AnsiColor::Green, marks.trim_end());
+            self.line(&marks);
+        }
+    }
+}
