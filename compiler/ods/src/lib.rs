@@ -6,6 +6,7 @@
 //! This crate depends on no other part of rilm, so that the build script that calls it seldom runs again.
 
 pub mod format;
+pub mod import;
 mod library;
 pub mod predicate;
 pub mod records;

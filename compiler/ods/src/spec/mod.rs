@@ -59,6 +59,14 @@ pub struct Class {
     pub name: Option<&'static str>,
     /// Holds for the values of the class.
     pub test: Predicate,
-    /// Dialect and mnemonic, where the class has syntax that may be written without them.
-    pub stripped: Option<(&'static str, &'static str)>,
+    pub short_form: Option<ShortForm>,
+}
+
+/// Syntax that a class has beside the full one, for places where the class is known.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum ShortForm {
+    /// What follows the mnemonic.
+    Body { dialect: &'static str, mnemonic: &'static str },
+    /// `[1, 2]` for `array<i64: 1, 2>`.
+    DenseArray { width: u32, float: bool },
 }

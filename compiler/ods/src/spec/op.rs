@@ -179,7 +179,12 @@ pub enum Property {
         element: Box<Property>,
         bare: bool,
     },
+    /// An array attribute, written `[a, b]`.
     Array(Box<Property>),
+    /// A dense array of integers, written `[1, 2]`.
+    DenseArray {
+        width: u32,
+    },
     /// Only C++ knows.
     Unknown,
 }
