@@ -5,12 +5,14 @@ mod cpp_value;
 mod format;
 mod op;
 mod param;
+mod project;
 mod tblgen;
 
 use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::project::{Imported, ProjectImport};
 pub use self::tblgen::{Dump, LLVM_MAJOR, TableGen};
 use crate::library::{Definitions, Library};
 use crate::records::{Record, Records, intern};

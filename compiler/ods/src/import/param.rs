@@ -3,7 +3,7 @@
 use super::{ImportError, Run, bare, cpp_class, description, flattened_traits, format, qualifications, trait_names};
 use crate::records::{DagArgument, Record, intern};
 use crate::shared::Shared;
-use crate::spec::{ParamKind, ParamSpec, ParameterSpec};
+use crate::spec::{EnumSpec, ParamKind, ParamSpec, ParameterSpec};
 
 pub(super) fn diagnostic_name(def: Record<'_>) -> &'static str {
     def.text(if def.is_a("TypeDef") { "typeName" } else { "attrName" })
@@ -112,7 +112,10 @@ impl<'a> Run<'a> {
         let known_enum = || {
             let names = qualifications(cpp_type, scope);
             let imported = names.iter().find_map(|name| self.importer.enums.get(name.as_str()).copied());
-            imported.or_else(|| self.importer.base?.enumeration(name).map(Shared::from))
+            // A dialect may bring in an enum from a namespace inside its own with `using`.
+            let nested = |spec: &&Shared<EnumSpec>| spec.name == name && bare(spec.cpp_type).starts_with(scope);
+            let nested = || self.importer.definitions.enums.iter().find(nested).copied();
+            imported.or_else(nested).or_else(|| self.importer.base?.enumeration(name).map(Shared::from))
         };
         if let Some(cases) = known_enum() {
             return ParamKind::Enum { cases, lists_cases: false };
