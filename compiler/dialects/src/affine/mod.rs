@@ -1,0 +1,5 @@
+//! The `affine` dialect.
+
+mod views;
+
+pub use views::{Applied, ForLoop, access};

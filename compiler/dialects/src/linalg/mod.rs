@@ -1,0 +1,6 @@
+//! The `linalg` dialect.
+
+mod named;
+mod structured;
+
+pub use structured::{IteratorType, Structured, iterator_types_attr};

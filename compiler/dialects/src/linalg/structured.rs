@@ -1,0 +1,185 @@
+//! Structured ops: a nest of loops, an indexing map for each operand, and a region that computes one element.
+
+use std::borrow::Cow;
+
+use rilm_ir::{AffineMap, Attr, AttrKind, Block, Catalog, DYNAMIC, Instance, Op, Type, Values};
+use smallvec::SmallVec;
+
+use super::named::{Body, Named};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IteratorType {
+    Parallel,
+    Reduction,
+}
+
+impl IteratorType {
+    pub(super) fn reducing_if(reduces: bool) -> IteratorType {
+        if reduces { IteratorType::Reduction } else { IteratorType::Parallel }
+    }
+}
+
+/// The `iterator_types` attribute of a `linalg.generic`.
+pub fn iterator_types_attr(catalog: &dyn Catalog, types: &[IteratorType]) -> Attr {
+    let def = catalog.attr_def("linalg.iterator_type").expect("linalg is built in");
+    let case = |&ty: &IteratorType| Attr::new(AttrKind::Dialect(Instance { def, params: vec![Attr::i32(ty as i32)] }));
+    Attr::array(types.iter().map(case))
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Generic,
+    Map,
+    Reduce,
+    Transpose,
+    Broadcast,
+    Elementwise,
+    Contract,
+    Named(&'static Named),
+}
+
+/// `linalg.generic`, or any op that is short for one. Every one of them has its region.
+#[derive(Clone, Copy)]
+pub struct Structured<'m> {
+    pub op: Op<'m>,
+    pub(super) kind: Kind,
+}
+
+/// The maps of an op, borrowed where it holds them.
+pub(super) type Maps<'m> = SmallVec<[Cow<'m, AffineMap>; 4]>;
+
+impl<'m> Structured<'m> {
+    pub fn of(op: Op<'m>) -> Option<Structured<'m>> {
+        let kind = match op.name() {
+            "linalg.generic" => Kind::Generic,
+            "linalg.map" => Kind::Map,
+            "linalg.reduce" => Kind::Reduce,
+            "linalg.transpose" => Kind::Transpose,
+            "linalg.broadcast" => Kind::Broadcast,
+            "linalg.elementwise" => Kind::Elementwise,
+            "linalg.contract" => Kind::Contract,
+            name => Kind::Named(Named::find(name)?),
+        };
+        Some(Structured { op, kind })
+    }
+
+    pub fn inputs(self) -> Values<'m> {
+        self.op.operand_group(0)
+    }
+
+    /// The `outs`. They follow the inputs among the operands.
+    pub fn inits(self) -> Values<'m> {
+        self.op.operand_group(1)
+    }
+
+    /// The block that ends in `linalg.yield`. It has one argument for each operand.
+    pub fn body(self) -> Option<Block<'m>> {
+        self.op.body()
+    }
+
+    /// One for each operand; that of a scalar has no results.
+    pub fn indexing_maps(self) -> Vec<AffineMap> {
+        self.maps().into_iter().map(Cow::into_owned).collect()
+    }
+
+    pub(super) fn maps(self) -> Maps<'m> {
+        let written = self.op.attr("indexing_maps").filter(|_| self.op.is_inherent("indexing_maps"));
+        match written.and_then(Attr::as_array) {
+            Some(maps) => maps.iter().filter_map(Attr::as_affine_map).map(Cow::Borrowed).collect(),
+            None => self.implied_maps().into_iter().map(Cow::Owned).collect(),
+        }
+    }
+
+    /// The maps of an op that does not spell them out.
+    pub(super) fn implied_maps(self) -> Vec<AffineMap> {
+        let (op, loops) = (self.op, self.widest_rank());
+        let identity = AffineMap::identity(loops);
+        let without_dimensions = || {
+            let dropped = op.ints_attr("dimensions");
+            AffineMap::projection(loops, (0..loops).filter(|&dim| !dropped.contains(&(dim as i64))))
+        };
+        match self.kind {
+            Kind::Generic | Kind::Contract => Vec::new(),
+            Kind::Map | Kind::Elementwise => vec![identity; op.operands().len()],
+            Kind::Reduce => {
+                [vec![identity; self.inputs().len()], vec![without_dimensions(); self.inits().len()]].concat()
+            }
+            Kind::Broadcast => vec![without_dimensions(), identity],
+            Kind::Transpose => {
+                let order = op.ints_attr("permutation");
+                let source = |dim: usize| order.iter().position(|&from| from == dim as i64);
+                vec![AffineMap::projection(loops, (0..loops).filter_map(source)), identity]
+            }
+            Kind::Named(Named { subscripts: Some(subscripts), .. }) => {
+                let factors = |name| if op.is_inherent(name) { op.ints_attr(name) } else { Vec::new() };
+                subscripts.maps(&factors("strides"), &factors("dilations"))
+            }
+            Kind::Named(_) => {
+                let map = |ty: Type| {
+                    AffineMap::projection(loops, 0..if ty.rank() == 0 || ty.is_vector() { 0 } else { loops })
+                };
+                op.operands().types().map(map).collect()
+            }
+        }
+    }
+
+    /// The number of loops of an op that has as many as one of its operands has dimensions.
+    fn widest_rank(self) -> usize {
+        let widest = if let Kind::Reduce = self.kind { self.inputs() } else { self.inits() };
+        widest.first().map_or(0, |value| value.ty().rank())
+    }
+
+    pub fn iterator_types(self) -> Vec<IteratorType> {
+        match self.kind {
+            Kind::Generic => {
+                let written = self.op.attr("iterator_types").and_then(Attr::as_array).unwrap_or_default();
+                written.iter().map(|case| IteratorType::reducing_if(case.enum_value() == Some(1))).collect()
+            }
+            Kind::Contract | Kind::Reduce => {
+                let Some(output) = self.maps().pop() else { return Vec::new() };
+                (0..output.dims).map(|dim| IteratorType::reducing_if(output.position_of(dim).is_none())).collect()
+            }
+            Kind::Named(Named { subscripts: Some(subscripts), .. }) => subscripts.iterator_types(),
+            _ => vec![IteratorType::Parallel; self.widest_rank()],
+        }
+    }
+
+    pub fn loop_count(self) -> usize {
+        match self.kind {
+            Kind::Generic => self.op.attr("iterator_types").and_then(Attr::as_array).map_or(0, <[Attr]>::len),
+            _ => self.iterator_types().len(),
+        }
+    }
+
+    /// For each loop, an operand and its dimension that have the loop's size; a static one where there is a choice.
+    pub fn loop_sources(self) -> Option<Vec<(usize, usize)>> {
+        let maps = self.maps();
+        let source = |dim: usize| {
+            let candidates =
+                maps.iter().enumerate().filter_map(|(operand, map)| Some((operand, map.position_of(dim)?)));
+            candidates.min_by_key(|&source| self.size_at(source) == DYNAMIC)
+        };
+        (0..self.loop_count()).map(source).collect()
+    }
+
+    /// The size of each loop, or [`DYNAMIC`].
+    pub fn static_loop_ranges(self) -> Vec<i64> {
+        match self.loop_sources() {
+            Some(sources) => sources.into_iter().map(|source| self.size_at(source)).collect(),
+            None => vec![DYNAMIC; self.loop_count()],
+        }
+    }
+
+    fn size_at(self, (operand, dim): (usize, usize)) -> i64 {
+        self.op.operands().get(operand).and_then(|value| value.ty().shape().get(dim).copied()).unwrap_or(DYNAMIC)
+    }
+
+    /// How many inputs the op's definition calls for, if that is fixed.
+    pub fn expected_inputs(self) -> Option<usize> {
+        match self.kind {
+            Kind::Named(named) => Some(named.body.inputs()),
+            Kind::Contract => Some(Body::Product.inputs()),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! What the ops on tensors and those on memrefs have in common: slices and reshapes.
+
+mod reshape;
+mod slice;
+
+pub use reshape::{collapsed_shape, reassociation, reassociation_attr};
+pub use slice::{Mixed, Slice, dropped_dims, mixed_list, split_mixed};
