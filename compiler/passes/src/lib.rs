@@ -1,1 +1,15 @@
 //! Transformations from IR to IR.
+//!
+//! A pass is a plain function on a verified module, and leaves it valid. It works on what [`rilm_ir::Module::root`]
+//! holds. [`PASSES`] names each pass for `rilm opt`, and [`lower_to_buffers`] is the part of the lowering that all
+//! back ends share.
+
+pub mod build;
+mod lower;
+mod pipeline;
+pub mod rewrite;
+mod table;
+
+pub use lower::{Options, lower_to_buffers};
+pub use pipeline::{Arguments, OptionKind, Pass, PassOption, Pipeline, PipelineError};
+pub use table::PASSES;

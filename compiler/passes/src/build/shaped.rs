@@ -1,0 +1,85 @@
+//! Tensors and memrefs.
+
+use rilm_ir::{Attr, Builder, DYNAMIC, OpBuilder, Type, ValueId, static_product, static_sum};
+
+use super::{Index, index};
+
+/// The size of a dimension of a ranked tensor or memref.
+pub fn dim(b: &mut Builder<'_>, value: ValueId, dim: usize) -> Index {
+    let ty = b.ty(value);
+    if ty.shape()[dim] != DYNAMIC {
+        return Index::Const(ty.shape()[dim]);
+    }
+    let position = index(b, dim as i64);
+    Index::Value(b.value(if ty.is_memref() { "memref.dim" } else { "tensor.dim" }, &[value, position], Type::index()))
+}
+
+pub fn dims(b: &mut Builder<'_>, value: ValueId) -> Vec<Index> {
+    (0..b.ty(value).rank()).map(|position| dim(b, value, position)).collect()
+}
+
+/// The sizes as a type holds them.
+pub fn static_shape(sizes: &[Index]) -> Vec<i64> {
+    sizes.iter().map(|size| size.or_dynamic()).collect()
+}
+
+fn dynamic_values(indices: &[Index]) -> Vec<ValueId> {
+    indices.iter().filter_map(|index| index.as_value()).collect()
+}
+
+/// A `tensor.empty`.
+pub fn empty(b: &mut Builder<'_>, sizes: &[Index], element: Type) -> ValueId {
+    b.value("tensor.empty", &dynamic_values(sizes), Type::tensor(&static_shape(sizes), element))
+}
+
+/// A `memref.alloc`.
+pub fn alloc(b: &mut Builder<'_>, sizes: &[Index], element: Type) -> ValueId {
+    let ty = Type::memref(&static_shape(sizes), element);
+    b.op("memref.alloc").operands(&dynamic_values(sizes)).operands(&[]).value(ty)
+}
+
+/// An element of a tensor or a memref.
+pub fn load(b: &mut Builder<'_>, source: ValueId, indices: &[ValueId]) -> ValueId {
+    let ty = b.ty(source);
+    let name = if ty.is_memref() { "memref.load" } else { "tensor.extract" };
+    b.op(name).operand(source).operands(indices).value(ty.element())
+}
+
+pub fn store(b: &mut Builder<'_>, value: ValueId, memref: ValueId, indices: &[ValueId]) {
+    b.op("memref.store").operands(&[value, memref]).operands(indices).insert();
+}
+
+fn with_window<'b, 'm>(op: OpBuilder<'b, 'm>, window: [&[Index]; 3]) -> OpBuilder<'b, 'm> {
+    let lists = ["static_offsets", "static_sizes", "static_strides"].into_iter().zip(window);
+    lists
+        .fold(op, |op, (name, list)| op.operands(&dynamic_values(list)).attr(name, Attr::i64_array(static_shape(list))))
+}
+
+fn kept<T: Copy>(items: &[T], dropped: &[usize]) -> Vec<T> {
+    items.iter().enumerate().filter(|(dim, _)| !dropped.contains(dim)).map(|(_, &item)| item).collect()
+}
+
+/// `window` is the offsets, sizes and strides. The result lacks the `dropped` dimensions, whose size is 1.
+pub fn extract_slice(b: &mut Builder<'_>, source: ValueId, window: [&[Index]; 3], dropped: &[usize]) -> ValueId {
+    let ty = b.ty(source).with_shape(&kept(&static_shape(window[1]), dropped));
+    with_window(b.op("tensor.extract_slice").operand(source), window).value(ty)
+}
+
+pub fn insert_slice(b: &mut Builder<'_>, source: ValueId, destination: ValueId, window: [&[Index]; 3]) -> ValueId {
+    let ty = b.ty(destination);
+    with_window(b.op("tensor.insert_slice").operand(source).operand(destination), window).value(ty)
+}
+
+/// [`extract_slice`] for a memref with strides.
+pub fn subview(b: &mut Builder<'_>, source: ValueId, window: [&[Index]; 3], dropped: &[usize]) -> ValueId {
+    let ty = b.ty(source);
+    let (strides, offset) = ty.strides_and_offset().expect("a strided memref");
+    let scaled = |list: &[Index]| -> Vec<i64> {
+        list.iter().zip(&strides).map(|(index, &stride)| static_product(index.or_dynamic(), stride)).collect()
+    };
+    let layout =
+        Attr::strided(kept(&scaled(window[2]), dropped), scaled(window[0]).into_iter().fold(offset, static_sum));
+    let shape = kept(&static_shape(window[1]), dropped);
+    let ty = Type::memref_with(&shape, ty.element(), Some(layout), ty.memory_space().cloned());
+    with_window(b.op("memref.subview").operand(source), window).value(ty)
+}

@@ -1,0 +1,12 @@
+//! Every pass that `rilm opt` offers.
+
+use crate::pipeline::Pass;
+use crate::{Options, lower_to_buffers};
+
+/// Sorted by name.
+pub static PASSES: &[Pass] = &[Pass {
+    name: "lower-to-buffers",
+    summary: "Run the whole lowering that the back ends share",
+    options: &[],
+    run: |module, _| lower_to_buffers(module, &Options::default()),
+}];
