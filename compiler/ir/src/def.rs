@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use rilm_ods::spec::{OpSpec, ParamSpec};
 
+use crate::check::Function;
 use crate::print::AttrPrinter;
 use crate::{Attr, NamedAttr, Op, Type, Verdict, find_attr};
 
@@ -14,6 +15,16 @@ pub trait Catalog: Send + Sync {
     fn type_def(&self, name: &str) -> Option<&'static ParamDef>;
     fn attr_def(&self, name: &str) -> Option<&'static ParamDef>;
     fn dialect_checks(&self, dialect: &str) -> Option<&DialectChecks>;
+
+    /// The op with this qualified C++ class.
+    fn op_by_class(&self, _class: &str) -> Option<&'static OpSpec> {
+        None
+    }
+
+    /// The type or attribute with this qualified C++ class.
+    fn param_by_class(&self, _class: &str) -> Option<&'static ParamSpec> {
+        None
+    }
 }
 
 pub type Check = fn(Op<'_>) -> Verdict;
@@ -27,6 +38,8 @@ pub struct DialectChecks {
     pub argument_attr: Option<fn(Op<'_>, usize, &NamedAttr) -> Verdict>,
     /// The same on a function's result.
     pub result_attr: Option<fn(Op<'_>, usize, &NamedAttr) -> Verdict>,
+    /// Stand-ins for the C++ that predicates call, by unqualified name.
+    pub functions: Vec<(&'static str, Function)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,6 +81,8 @@ pub struct OpHooks {
     /// What `check`, `build` and the editor report although mlir-opt does not; an error or a warning.
     pub lint: Option<Check>,
     pub infer: Option<Infer>,
+    /// Whether inferred result types agree with written ones, where they need not be equal.
+    pub compatible_results: Option<fn(&[Type], &[Type]) -> bool>,
 }
 
 pub struct OpDef {

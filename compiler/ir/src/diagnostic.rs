@@ -96,6 +96,8 @@ pub struct Diagnostic {
     pub focus: Focus,
     /// The op's written `loc(...)`.
     pub location: Option<Attr>,
+    /// A second error that mlir-opt reports for the same fault. Only `rilm opt` shows it.
+    pub echo: Option<Error>,
 }
 
 /// Boxed, so that the common success stays one word.
@@ -118,6 +120,7 @@ impl Diagnostic {
             op: None,
             focus: Focus::Name,
             location: None,
+            echo: None,
         })
     }
 
@@ -142,6 +145,11 @@ impl Diagnostic {
 
     pub fn with_help(mut self: Box<Self>, help: impl Into<String>) -> Error {
         self.help = Some(help.into());
+        self
+    }
+
+    pub fn with_echo(mut self: Box<Self>, echo: Error) -> Error {
+        self.echo = Some(echo);
         self
     }
 

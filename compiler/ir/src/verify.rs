@@ -103,12 +103,14 @@ impl<'a, 'm> Verifier<'a, 'm> {
 
     fn run(&mut self, op: Op<'m>, check: impl FnOnce(Op<'m>) -> Verdict) -> Outcome {
         let (verdict, reach) = reach::measure(op, || check(op));
-        let Err(error) = verdict else { return Outcome { passed: true, reach: reach.span } };
+        let Err(mut error) = verdict else { return Outcome { passed: true, reach: reach.span } };
         let looked_outward = !op.place().whole.covers(reach.span);
         let follows = op.damage() == Damage::Mistyped || reach.met_broken_op || (self.inside_failure && looked_outward);
         let passed = !error.is_error();
         if self.mode == Mode::Stop || !follows {
+            let echo = error.echo.take().filter(|_| self.mode == Mode::Stop);
             self.diagnostics.push(*error);
+            self.diagnostics.extend(echo.map(|echo| *echo));
         }
         Outcome { passed, ..Outcome::FAILED }
     }
