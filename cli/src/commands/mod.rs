@@ -1,6 +1,7 @@
 //! One module a command. Each has `run(args, io) -> anyhow::Result<Status>`; an `Err` is printed and is a failure.
 
 mod filecheck;
+mod test;
 
 use std::ffi::OsString;
 use std::io::ErrorKind;
@@ -19,6 +20,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run golden tests: the RUN lines of .mlir files
+    Test(Box<test::Args>),
     /// Check a program's output against CHECK lines, as LLVM's FileCheck does
     Filecheck(filecheck::Args),
 }
@@ -26,6 +29,7 @@ enum Command {
 impl Command {
     fn run(self, io: &mut Io<'_>) -> anyhow::Result<Status> {
         match self {
+            Self::Test(args) => test::run(*args, io),
             Self::Filecheck(args) => filecheck::run(args, io),
         }
     }

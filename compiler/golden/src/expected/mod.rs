@@ -4,6 +4,7 @@
 
 mod older_wordings;
 mod parse;
+mod repair;
 
 use std::fmt;
 use std::ops::Range;

@@ -1,5 +1,7 @@
 //! Finds the annotations in a text.
 
+use std::ops::Range;
+
 use memchr::{memchr, memchr_iter, memmem};
 
 use super::{Expectation, Expectations, Mismatch, MismatchKind, Severity};
@@ -63,7 +65,7 @@ impl<'a> Expectations<'a> {
         parsed
     }
 
-    fn add(&mut self, annotation: &Annotation<'a>, line: Option<usize>, range: std::ops::Range<usize>) -> bool {
+    fn add(&mut self, annotation: &Annotation<'a>, line: Option<usize>, range: Range<usize>) -> bool {
         let mut regex = annotation.is_regex.then(|| Regex::new(Flags::default()));
         if let Some(Err(message)) = regex.as_mut().map(|regex| regex.push_template(annotation.text)) {
             self.malformed.push(Mismatch { message, kind: MismatchKind::Malformed { range } });

@@ -72,8 +72,8 @@ pub fn check(
 
 /// A fault in a check file or a definition.
 pub(crate) struct SyntaxError<'a> {
-    at: Option<&'a [u8]>,
-    message: String,
+    pub at: Option<&'a [u8]>,
+    pub message: String,
 }
 
 type Parsed<'a, T> = Result<T, SyntaxError<'a>>;

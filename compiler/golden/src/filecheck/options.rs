@@ -28,7 +28,7 @@ pub struct Options {
     pub(crate) definitions: Vec<String>,
     /// Put a CHECK-NOT with this pattern around every directive
     #[arg(long, value_name = "PATTERN")]
-    pub(crate) implicit_check_not: Vec<String>,
+    pub(super) implicit_check_not: Vec<String>,
     /// Tell tabs from spaces, and one space from several
     #[arg(long)]
     pub strict_whitespace: bool,
@@ -154,7 +154,7 @@ impl Options {
     }
 
     /// Whether the blanks at the two ends of a pattern belong to it.
-    pub(super) fn keeps_margins(&self) -> bool {
+    pub(crate) fn keeps_margins(&self) -> bool {
         self.strict_whitespace && self.match_full_lines
     }
 

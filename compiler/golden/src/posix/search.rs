@@ -25,6 +25,12 @@ impl Regex {
             let start = memmem::find(text, literal)?;
             return Some(Found { range: start..start + literal.len(), captures: Captures::new() });
         }
+        // POSIX has no empty expression, which is what holes without text would make.
+        if !holes.is_empty()
+            && self.nodes.iter().all(|node| matches!(node, Node::Hole(index) if holes[*index].is_empty()))
+        {
+            return None;
+        }
         let mut search = Search::new(self, text, holes);
         let Some((index, needle)) = search.best_needle() else {
             return (0..=text.len()).find_map(|start| search.longest_from(start));
