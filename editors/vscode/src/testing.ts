@@ -1,10 +1,9 @@
 // The Testing view: one test for each file with a RUN line or a `check.expect_*` op, run by `rilm test`.
 import { execFile } from "node:child_process";
 import { open } from "node:fs/promises";
-import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Server } from "./server";
-import { parseReport, type TestRecord } from "./testReport";
+import { parseReport, report, type TestRecord } from "./testReport";
 import { requireTrust } from "./trust";
 
 /** Only the start of a file is searched, since a model's weights may follow. */
@@ -73,7 +72,7 @@ export class TestingView implements vscode.Disposable {
       for (const test of tests) run.started(test);
       const records = await this.callRilm(tests, run.token);
       for (const test of tests) {
-        const own = records.filter((record) => path.normalize(record.path) === test.id);
+        const own = records.filter((record) => record.path === test.id);
         report(run, test, own);
       }
     } catch (error) {
@@ -96,19 +95,4 @@ export class TestingView implements vscode.Disposable {
       const cancellation = token.onCancellationRequested(() => child.kill());
     }).then(parseReport);
   }
-}
-
-/** A file has several records when it runs on several devices. */
-function report(run: vscode.TestRun, test: vscode.TestItem, records: TestRecord[]): void {
-  const milliseconds = records.reduce((sum, record) => sum + record.seconds * 1000, 0);
-  const messages = records
-    .filter((record) => record.status === "failed")
-    .map((record) => {
-      const message = new vscode.TestMessage(record.message);
-      message.location = new vscode.Location(vscode.Uri.file(test.id), new vscode.Position((record.line ?? 1) - 1, 0));
-      return message;
-    });
-  if (messages.length > 0) run.failed(test, messages, milliseconds);
-  else if (records.some((record) => record.status === "passed")) run.passed(test, milliseconds);
-  else run.skipped(test);
 }
