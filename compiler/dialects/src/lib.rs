@@ -4,3 +4,4 @@ pub mod affine;
 pub mod linalg;
 pub mod memref;
 pub mod shaped;
+pub mod shared;

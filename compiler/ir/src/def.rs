@@ -81,6 +81,8 @@ pub struct OpHooks {
     /// What `check`, `build` and the editor report although mlir-opt does not; an error or a warning.
     pub lint: Option<Check>,
     pub infer: Option<Infer>,
+    /// Widens the op's type constraints: a type that fails one is judged by the stand-in that this gives.
+    pub stand_in: Option<fn(Type) -> Type>,
     /// Whether inferred result types agree with written ones, where they need not be equal.
     pub compatible_results: Option<fn(&[Type], &[Type]) -> bool>,
 }

@@ -198,7 +198,7 @@ impl<'m> Block<'m> {
     /// The last op, which in valid IR is the terminator if there is one.
     #[inline]
     pub fn last(self) -> Option<Op<'m>> {
-        self.module.blocks[self.id.index()].last.map(|op| self.module.op(op))
+        self.module.blocks[self.id.index()].last.map(|op| reach::visit(self.module.op(op)))
     }
 
     pub fn is_empty(self) -> bool {

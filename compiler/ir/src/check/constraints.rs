@@ -67,7 +67,8 @@ impl Side<'_> {
             let range = if all_single { position..position + 1 } else { self.sized(op, group, range_of(position))? };
             for index in range {
                 let ty = self.values.at(index).ty();
-                if scope.accepts_type(&group.constraint.predicate, ty) == Some(false) {
+                let fails = |ty| scope.accepts_type(&group.constraint.predicate, ty) == Some(false);
+                if fails(ty) && op.def().hooks.stand_in.is_none_or(|stand_in| fails(stand_in(ty))) {
                     let message =
                         format!("{} #{index} must be {}, but got '{ty}'", self.word, group.constraint.summary);
                     return Err(violation(op, message).with_focus((self.focus)(index)));

@@ -1,0 +1,48 @@
+//! `CallOpInterface`: ops that call a function by its symbol.
+
+use rilm_ir::print::quoted;
+use rilm_ir::{Code, Error, Focus, Op, Result, Type, Values, Verdict, ensure, nearest};
+
+use super::function;
+
+/// The op called `kind` that the attribute `attr` names. `missing` words the error from the symbol's name.
+pub fn resolve<'m>(op: Op<'m>, attr: &'static str, kind: &str, missing: impl FnOnce(&str) -> Error) -> Result<Op<'m>> {
+    let reference = op.attr(attr);
+    if let Some(found) = reference.and_then(|reference| op.lookup_symbol(reference)).filter(|found| found.is(kind)) {
+        return Ok(found);
+    }
+    let name = reference.and_then(|reference| reference.as_symbol()).unwrap_or_default();
+    let error = missing(name).with_code(Code::Symbol).with_focus(Focus::Attr(attr));
+    let siblings = op.symbol_table().into_iter().flat_map(Op::children).filter(|sibling| sibling.is(kind));
+    Err(match nearest(name, siblings.filter_map(Op::symbol_name)) {
+        Some(near) => error.with_help(format!("did you mean '@{near}'?")),
+        None => error,
+    })
+}
+
+/// A call whose `callee` is an op called `kind`, and whose operands are all arguments.
+pub fn verify(op: Op<'_>, kind: &str) -> Verdict {
+    let callee = resolve(op, "callee", kind, |name| op.error(format!("'{name}' does not reference a valid function")))?;
+    let Some((inputs, results)) = function::signature(callee) else { return Ok(()) };
+    verify_types(op, op.operands(), inputs, results).map_err(|error| {
+        let signature = Type::function(inputs, results);
+        error.with_code(Code::TypeMismatch).with_help(format!("the callee has the type '{signature}'"))
+    })
+}
+
+pub fn verify_types(op: Op<'_>, arguments: Values<'_>, inputs: &[Type], results: &[Type]) -> Verdict {
+    ensure!(op, arguments.len() == inputs.len(), "incorrect number of operands for callee");
+    if let Some((index, found, expected)) = super::first_mismatch(arguments.types(), inputs.iter().copied()) {
+        let message = format!(
+            "operand type mismatch: expected operand type '{expected}', but provided '{found}' for operand number {index}"
+        );
+        return Err(op.error(message).with_focus(Focus::Operand(index)));
+    }
+    ensure!(op, op.results().len() == results.len(), "incorrect number of results for callee");
+    let Some((index, ..)) = super::first_mismatch(op.results().types(), results.iter().copied()) else { return Ok(()) };
+    Err(op
+        .error(format!("result type mismatch at index {index}"))
+        .with_focus(Focus::Result(index))
+        .with_note(op.span(), format!("      op result types: {}", quoted(op.results().types())))
+        .with_note(op.span(), format!("function result types: {}", quoted(results))))
+}

@@ -1,0 +1,22 @@
+//! The interfaces that ops of several dialects implement.
+
+pub mod branch;
+pub mod call;
+pub mod cast;
+pub mod destination;
+pub mod function;
+pub mod loop_like;
+pub mod region_branch;
+pub mod strided;
+pub mod symbol;
+
+use rilm_ir::Type;
+
+/// The first position at which two lists of types differ, and the two types there.
+pub fn first_mismatch(
+    left: impl IntoIterator<Item = Type>,
+    right: impl IntoIterator<Item = Type>,
+) -> Option<(usize, Type, Type)> {
+    let mut pairs = left.into_iter().zip(right).enumerate().map(|(index, (left, right))| (index, left, right));
+    pairs.find(|&(_, left, right)| left != right && !left.is_wildcard() && !right.is_wildcard())
+}
