@@ -1,7 +1,17 @@
 //! What running code needs: threads, tensors in files and devices.
 
+mod expect;
+mod library;
+mod literal;
+pub mod npy;
+mod number;
+pub mod print;
 mod strided;
 mod tensor;
 
+pub use expect::judge;
+pub use library::{LibraryArgument, LibraryFunction};
+pub use literal::LiteralError;
+pub use number::show_element;
 pub use strided::{Offsets, advance, contiguous_strides, unravel};
-pub use tensor::{Tensor, TensorError, byte_count};
+pub use tensor::{Tensor, TensorError, byte_count, read_bits, write_bits};

@@ -2,7 +2,9 @@
 
 use std::collections::TryReserveError;
 
-use rilm_ir::{Dense, Type, storage_bytes};
+use rilm_ir::{Attr, AttrKind, Dense, Module, Type, storage_bytes};
+
+use crate::{Offsets, contiguous_strides};
 
 /// One cache line, which is also the widest vector register.
 #[derive(Clone, Copy)]
@@ -14,6 +16,7 @@ struct Line([u8; 64]);
 #[derive(Clone)]
 pub struct Tensor {
     element: Type,
+    element_size: usize,
     shape: Vec<i64>,
     lines: Vec<Line>,
     byte_count: usize,
@@ -29,11 +32,30 @@ pub enum TensorError {
     Memory(usize, #[source] TryReserveError),
     #[error("expected {expected} bytes of elements, but found {found}")]
     Length { expected: usize, found: usize },
+    #[error("the file does not hold the data of the resource '{0}'")]
+    Resource(String),
+    #[error("the attribute is not a number, nor elements that are numbers")]
+    Attribute,
+}
+
+fn element_size(element: Type) -> Result<usize, TensorError> {
+    storage_bytes(element).filter(|&size| size <= size_of::<u128>()).ok_or(TensorError::Element(element))
+}
+
+/// The number that these little-endian bytes hold.
+pub fn read_bits(bytes: &[u8]) -> u128 {
+    let mut padded = [0; 16];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    u128::from_le_bytes(padded)
+}
+
+pub fn write_bits(bytes: &mut [u8], bits: u128) {
+    bytes.copy_from_slice(&bits.to_le_bytes()[..bytes.len()]);
 }
 
 /// The bytes that the elements of such a tensor take.
 pub fn byte_count(element: Type, shape: &[i64]) -> Result<usize, TensorError> {
-    let size = storage_bytes(element).ok_or(TensorError::Element(element))?;
+    let size = element_size(element)?;
     let count = shape.iter().try_fold(size, |count, &dim| count.checked_mul(dim.try_into().ok()?));
     count.ok_or_else(|| TensorError::Shape(shape.to_vec()))
 }
@@ -45,7 +67,7 @@ impl Tensor {
         let mut lines = Vec::new();
         lines.try_reserve_exact(line_count).map_err(|cause| TensorError::Memory(byte_count, cause))?;
         lines.resize(line_count, Line([0; 64]));
-        Ok(Tensor { element, shape: shape.to_vec(), lines, byte_count })
+        Ok(Tensor { element, element_size: element_size(element)?, shape: shape.to_vec(), lines, byte_count })
     }
 
     pub fn from_bytes(element: Type, shape: &[i64], bytes: &[u8]) -> Result<Tensor, TensorError> {
@@ -67,7 +89,7 @@ impl Tensor {
     ) -> Result<Tensor, TensorError> {
         let mut tensor = Tensor::zeros(element, shape)?;
         let size = tensor.element_size();
-        for (bytes, offset) in tensor.bytes_mut().chunks_exact_mut(size).zip(crate::Offsets::new(shape, strides, 0)) {
+        for (bytes, offset) in tensor.bytes_mut().chunks_exact_mut(size).zip(Offsets::new(shape, strides, 0)) {
             bytes.copy_from_slice(read(offset));
         }
         Ok(tensor)
@@ -81,10 +103,67 @@ impl Tensor {
         Tensor::from_bytes(element, shape, dense.bytes())
     }
 
+    /// From the bit pattern of each element, in row-major order.
+    pub fn from_bits(
+        element: Type,
+        shape: &[i64],
+        bits: impl IntoIterator<Item = u128>,
+    ) -> Result<Tensor, TensorError> {
+        let mut tensor = Tensor::zeros(element, shape)?;
+        (0..tensor.len()).zip(bits).for_each(|(position, bits)| tensor.set_bits(position, bits));
+        Ok(tensor)
+    }
+
+    /// The value of a constant: a number, or dense, sparse or resource elements.
+    pub fn from_attr(module: &Module, attr: &Attr) -> Result<Tensor, TensorError> {
+        match attr.kind() {
+            AttrKind::Int(_, ty) | AttrKind::Float(_, ty) => Tensor::from_bits(*ty, &[], attr.as_bits()),
+            AttrKind::Dense(dense) => Tensor::from_dense(dense),
+            AttrKind::DenseResource(ty, name) => {
+                let bytes = module.resource_bytes(name).ok_or_else(|| TensorError::Resource(name.clone()))?;
+                Tensor::from_bytes(ty.element(), ty.shape(), &bytes)
+            }
+            AttrKind::Sparse { ty, indices, values } => {
+                let (indices, values) = indices.to_ints().zip(values.as_dense()).ok_or(TensorError::Attribute)?;
+                let (mut tensor, strides) = (Tensor::zeros(ty.element(), ty.shape())?, contiguous_strides(ty.shape()));
+                // Where an index comes twice, the first value counts.
+                for (entry, index) in indices.chunks(ty.rank().max(1)).enumerate().take(values.len()).rev() {
+                    let position: i64 = index.iter().zip(&strides).map(|(index, stride)| index * stride).sum();
+                    tensor.set_bits(position as usize, values.bits(entry));
+                }
+                Ok(tensor)
+            }
+            _ => Err(TensorError::Attribute),
+        }
+    }
+
     /// The same bytes as elements of another type of the same size.
     pub fn reinterpreted(self, element: Type) -> Tensor {
-        assert_eq!(storage_bytes(element), storage_bytes(self.element));
+        assert_eq!(storage_bytes(element), Some(self.element_size));
         Tensor { element, ..self }
+    }
+
+    /// The same elements in a shape that has as many.
+    pub fn reshaped(self, shape: &[i64]) -> Result<Tensor, TensorError> {
+        match byte_count(self.element, shape)? {
+            expected if expected == self.byte_count => Ok(Tensor { shape: shape.to_vec(), ..self }),
+            expected => Err(TensorError::Length { expected, found: self.byte_count }),
+        }
+    }
+
+    /// The bit pattern of an element. A complex number has its real part in the low bytes.
+    pub fn bits(&self, position: usize) -> u128 {
+        read_bits(&self.bytes()[position * self.element_size..][..self.element_size])
+    }
+
+    pub fn set_bits(&mut self, position: usize, bits: u128) {
+        let size = self.element_size;
+        write_bits(&mut self.bytes_mut()[position * size..][..size], bits);
+    }
+
+    /// The bit pattern of each element.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = u128> + '_ {
+        self.elements().map(read_bits)
     }
 
     pub fn element(&self) -> Type {
@@ -100,7 +179,7 @@ impl Tensor {
     }
 
     pub fn element_size(&self) -> usize {
-        storage_bytes(self.element).expect("checked when the tensor was made")
+        self.element_size
     }
 
     pub fn len(&self) -> usize {
