@@ -18,5 +18,10 @@ fn main() -> ExitCode {
         working_dir: Path::new(""),
         stderr_is_terminal: std::io::stderr().is_terminal(),
     };
-    ExitCode::from(commands::run(std::env::args_os(), &mut io) as u8)
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    // A link of this name stands in for LLVM's program.
+    if arguments.first().is_some_and(|program| Path::new(program).ends_with("FileCheck")) {
+        arguments.insert(1, "filecheck".into());
+    }
+    ExitCode::from(commands::run(arguments, &mut io) as u8)
 }

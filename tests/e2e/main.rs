@@ -2,4 +2,9 @@
 
 mod command_line;
 mod editors;
+mod filecheck;
+mod golden;
+mod lit;
+mod runner;
 mod support;
+mod update;

@@ -4,12 +4,20 @@ use std::fs;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
 pub const RILM: &str = env!("CARGO_BIN_EXE_rilm");
 
 /// A path within the project's source tree.
 pub fn repository_path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(relative)
+}
+
+/// A program of LLVM 22, which `scripts/setup` installs.
+pub fn llvm_tool(name: &str) -> PathBuf {
+    static FOLDER: LazyLock<String> =
+        LazyLock::new(|| Outcome::of(Command::new("llvm-config-22").arg("--bindir")).stdout);
+    Path::new(FOLDER.trim_end()).join(name)
 }
 
 /// How a program ended. `status` is -1 after a signal.

@@ -73,7 +73,12 @@ impl Execution<'_> {
         if self.job.updates && bytes.is_utf8() && self.update(&text)? {
             return Ok((Verdict::Updated, None));
         }
-        self.run_all(&lines, &test.path, None)?;
+        self.run_all(&lines, &test.path, None).map_err(|mut failure| {
+            if self.job.updates {
+                failure.output += "No new CHECK or expected-* lines make this test pass, so it was left as it is.\n";
+            }
+            failure
+        })?;
         Ok((Verdict::Passed, None))
     }
 

@@ -10,7 +10,7 @@ use super::located_messages;
 use super::outline::{self, Unit};
 use crate::edit::{self, Edit, Lines, indentation};
 use crate::expected::Severity;
-use crate::filecheck::directive::Scanner;
+use crate::filecheck::directive::{Directive, Kind, Scanner};
 use crate::filecheck::{self, Options, Source, Verdict, range_in};
 
 /// `text`, with directives that `input` passes, or as it was if there is no way to write such.
@@ -20,7 +20,10 @@ pub(super) fn refresh(text: String, path: &Path, options: &Options, input: &str)
         return text;
     }
     let (source, output) = (Lines::new(&text), Lines::new(input));
-    let units = outline::units(&source, &output);
+    let line_of = |directive: &Directive<'_>| source.number_at(range_in(text.as_bytes(), directive.prefix).start);
+    let present: Vec<_> = Scanner::new(text.as_bytes(), &options.prefixes(), &options.comments()).flatten().collect();
+    let labels: Vec<usize> = present.iter().filter(|directive| directive.kind == Kind::Label).map(line_of).collect();
+    let units = outline::units(&source, &output, &labels);
     let folder = path.parent().unwrap_or(path).to_string_lossy();
     let mut generator = Generator { source: &source, output: &output, options, folder: &folder, aliases: Vec::new() };
     let mut generated = Vec::new();
@@ -29,11 +32,10 @@ pub(super) fn refresh(text: String, path: &Path, options: &Options, input: &str)
         generated.extend(chunk.iter().map(|unit| generator.checks(unit)));
     }
 
-    let scanner = Scanner::new(text.as_bytes(), &options.prefixes(), &options.comments());
-    let starts: Vec<usize> =
-        scanner.flatten().map(|directive| range_in(text.as_bytes(), directive.prefix).start).collect();
-    let own =
-        |unit: &Unit| starts.iter().copied().filter(|&at| unit.territory.contains(&source.number_at(at))).collect();
+    let own = |unit: &Unit| {
+        let inside = present.iter().filter(|directive| unit.territory.contains(&line_of(directive)));
+        inside.map(|directive| range_in(text.as_bytes(), directive.prefix).start).collect()
+    };
     let directives = units.iter().map(own).collect();
     let revision = Revision { source: &source, options, units, directives, generated };
     revision.first_that_passes(input).unwrap_or(text)
@@ -50,10 +52,23 @@ struct Revision<'a> {
 }
 
 impl Revision<'_> {
+    /// The units that have no directives and should.
+    fn unchecked(&self) -> BTreeSet<usize> {
+        let mut bare: BTreeSet<usize> =
+            (0..self.units.len()).filter(|&unit| self.directives[unit].is_empty()).collect();
+        if bare.len() < self.units.len() {
+            // A prefix of its own that few functions have is there for something that only they show.
+            let is_general = self.options.prefixes() == ["CHECK"] || bare.len() * 2 <= self.units.len();
+            bare.retain(|&unit| is_general && self.units[unit].header.is_some());
+        }
+        bare
+    }
+
     /// Rewrites more and more units: those without directives, those that fail, their chunks, and at last all.
     fn first_that_passes(&self, input: &str) -> Option<String> {
         let all = 0..self.units.len();
-        let mut rewritten: BTreeSet<usize> = all.clone().filter(|&unit| self.directives[unit].is_empty()).collect();
+        let mut rewritten = self.unchecked();
+        let is_sound = failing_lines(self.source.text, self.options, input).is_ok();
         loop {
             let edits: Vec<Vec<Edit>> = all
                 .clone()
@@ -62,6 +77,10 @@ impl Revision<'_> {
             let candidate = edit::apply(self.source.text, edits.concat());
             let Err(lines) = failing_lines(&candidate, self.options, input) else { return Some(candidate) };
 
+            // Directives that hold are worth more than new ones that do not fit in with them.
+            if is_sound {
+                return None;
+            }
             let failing: Vec<usize> = lines.into_iter().map(|line| self.unit_at(line, &edits)).collect();
             let shares_chunk = |unit: &usize| failing.iter().any(|&it| self.units[it].chunk == self.units[*unit].chunk);
             let wider = [failing.clone(), all.clone().filter(shares_chunk).collect(), all.clone().collect()];
@@ -84,8 +103,9 @@ impl Revision<'_> {
     fn rewrite(&self, index: usize) -> Vec<Edit> {
         let (unit, old, checks) = (&self.units[index], &self.directives[index], &self.generated[index]);
         let mut edits: Vec<Edit> = old.iter().map(|&start| self.source.remove_comment(start)).collect();
-        let line = old.first().map_or(unit.home, |&start| self.source.number_at(start).min(unit.home));
-        let indent = indentation(self.source.line(if unit.header.is_some() { unit.home } else { line }));
+        let first = old.first().map(|&start| self.source.number_at(start));
+        let line = first.filter(|line| unit.header.is_none() || !unit.code.contains(line)).unwrap_or(unit.home);
+        let indent = indentation(self.source.line(line));
         // Of `--check-prefixes=CHECK,MINE`, the last is the one that other RUN lines do not share.
         let prefix = self.options.prefixes().pop().unwrap_or_default();
         let written = checks.iter().map(|(suffix, pattern)| {

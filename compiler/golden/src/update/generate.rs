@@ -75,10 +75,13 @@ impl<'a> Generator<'a> {
 
     /// Whether a line of the output is blank, or only there because the tool wraps or splits its input.
     fn is_framing(&self, number: usize) -> bool {
+        let line = self.output.line(number);
         let mut above = (1..number).map(|number| self.output.line(number));
-        match self.output.line(number) {
-            "}" => above.rfind(|line| line.ends_with('{') && indentation(line).is_empty()) == Some("module {"),
-            line => line == "module {" || line.trim().is_empty() || is_split_marker(line),
+        match line.trim() {
+            "}" => above
+                .rfind(|it| it.ends_with('{') && indentation(it) == indentation(line))
+                .is_some_and(|it| it.trim() == "module {"),
+            text => text == "module {" || text.is_empty() || is_split_marker(text),
         }
     }
 

@@ -26,8 +26,8 @@ struct Symbol<'a> {
     lines: Range<usize>,
 }
 
-/// Units that cover both texts, in order.
-pub(super) fn units(source: &Lines<'_>, output: &Lines<'_>) -> Vec<Unit> {
+/// Units that cover both texts, in order. `labels` are the lines of the test that have a `CHECK-LABEL`.
+pub(super) fn units(source: &Lines<'_>, output: &Lines<'_>, labels: &[usize]) -> Vec<Unit> {
     let (mut source_chunks, mut output_chunks) = (chunks(source), chunks(output));
     if source_chunks.len() != output_chunks.len() {
         (source_chunks, output_chunks) = (Vec::from([whole(source)]), Vec::from([whole(output)]));
@@ -42,7 +42,10 @@ pub(super) fn units(source: &Lines<'_>, output: &Lines<'_>) -> Vec<Unit> {
             continue;
         }
         for (index, (written, became)) in pairs.iter().enumerate() {
-            let ends = if index + 1 == pairs.len() { (territory.end, printed.end) } else { (written.end, became.end) };
+            let ends = match pairs.get(index + 1) {
+                Some((next, _)) => (end_of_territory(source, written, next.start, labels), became.end),
+                None => (territory.end, printed.end),
+            };
             let (own, output) = (territory.start..ends.0, printed.start..ends.1);
             (territory.start, printed.start) = ends;
             // An annotation may count its way down to the function.
@@ -53,6 +56,17 @@ pub(super) fn units(source: &Lines<'_>, output: &Lines<'_>) -> Vec<Unit> {
         }
     }
     units
+}
+
+/// Directives between two functions are the second's, unless they start with a label that names the first.
+fn end_of_territory(source: &Lines<'_>, function: &Range<usize>, next: usize, labels: &[usize]) -> usize {
+    let name = symbol_name(source.line(function.start));
+    let names_function = |line: &str| line.split([' ', '@', '(', ':']).any(|word| Some(word) == name);
+    let mut between = labels.iter().copied().filter(|line| (function.end..next).contains(line));
+    match between.next() {
+        Some(label) if names_function(source.line(label)) => between.next().unwrap_or(next),
+        _ => function.end,
+    }
 }
 
 fn whole(text: &Lines<'_>) -> Range<usize> {
