@@ -120,13 +120,13 @@ impl<'a> Expectations<'a> {
         let mut met = vec![false; self.all.len()];
         for (index, diagnostic) in reported.iter().enumerate() {
             let wordings = older_wordings::wordings_of(diagnostic.message);
-            let alike = self.all.iter().enumerate().filter(|(_, expected)| {
+            let mut alike = self.all.iter().enumerate().filter(|(_, expected)| {
                 expected.line == diagnostic.line && wordings.iter().any(|wording| expected.matches(wording))
             });
             match alike.clone().find(|(_, expected)| expected.severity == diagnostic.severity) {
                 Some((expectation, _)) => met[expectation] = true,
                 None if level == Level::OnlyExpected => {}
-                None => mismatches.push(surprise(index, diagnostic, alike.last())),
+                None => mismatches.push(surprise(index, diagnostic, alike.next_back())),
             }
         }
         let missing = self.all.iter().enumerate().filter(|(index, _)| !met[*index]);

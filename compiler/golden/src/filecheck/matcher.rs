@@ -136,10 +136,12 @@ impl<'a, 'm> Matcher<'a, 'm> {
 
     /// Searches for `pattern`, and sets its variables if it is found.
     fn attempt(&mut self, pattern: &'m Pattern<'a>, region: Range<usize>, repetition: u32) -> Attempt<'a, 'm> {
-        let mut errors = Vec::new();
-        let texts = pattern.substitutions.iter().map(|substitution| substitution.text(self.variables));
-        let texts = texts.map(|text| text.map_err(|faults| errors.extend(faults)).ok()).collect();
-        let mut attempt = Attempt { pattern, region, repetition, texts, errors, found: None };
+        let mut attempt =
+            Attempt { pattern, region, repetition, texts: SmallVec::new(), errors: Vec::new(), found: None };
+        for substitution in &pattern.substitutions {
+            let text = substitution.text(self.variables).map_err(|errors| attempt.errors.extend(errors));
+            attempt.texts.push(text.ok());
+        }
         if attempt.errors.is_empty() {
             attempt.found = self.search(&attempt);
         }

@@ -14,6 +14,8 @@ mod script;
 mod source;
 pub(crate) mod variables;
 
+use std::cell::LazyCell;
+
 pub use dump::HELP as DUMP_HELP;
 pub use options::Options;
 pub use source::Source;
@@ -32,22 +34,31 @@ pub enum Verdict {
     Unusable,
 }
 
-/// Runs FileCheck and appends what it has to say to `log`. The input is read once the check file is known to be good.
+/// A check file of this many bytes takes long enough to parse that the input is read meanwhile.
+const LARGE_CHECK_FILE: usize = 64 << 10;
+
+/// Runs FileCheck and appends what it has to say to `log`.
 pub fn check(
     options: &Options,
     check_file: &Source,
-    read_input: impl FnOnce() -> Result<Source, String>,
+    read_input: impl FnOnce() -> Result<Source, String> + Send,
     log: &mut Vec<u8>,
 ) -> Verdict {
     let definitions = definitions::as_source(&options.definitions);
     let implicit: Vec<Source> = options.implicit_check_not.iter().map(|text| script::implicit_source(text)).collect();
-    let input;
     let mut messages = Messages::new(log, options.color);
     messages.add_sources([check_file, &definitions].into_iter().chain(&implicit));
 
     let mut variables = Variables::default();
-    let parsed = definitions::define(&options.definitions, &definitions, &mut variables)
-        .and_then(|()| Script::parse(check_file, &implicit, options, &mut variables).map_err(|error| vec![error]));
+    let mut input = LazyCell::new(read_input);
+    let parsed = std::thread::scope(|scope| {
+        if check_file.text.len() >= LARGE_CHECK_FILE {
+            let input = &mut input;
+            scope.spawn(move || _ = LazyCell::force(input));
+        }
+        definitions::define(&options.definitions, &definitions, &mut variables)?;
+        Script::parse(check_file, &implicit, options, &mut variables).map_err(|error| vec![error])
+    });
     let script = match parsed {
         Ok(script) => script,
         Err(errors) => {
@@ -55,17 +66,17 @@ pub fn check(
             return Verdict::Unusable;
         }
     };
-    input = match read_input() {
+    let input = match &*input {
         Ok(input) => input,
         Err(message) => {
-            messages.line(&message);
+            messages.line(message);
             return Verdict::Unusable;
         }
     };
-    messages.add_sources([&input]);
+    messages.add_sources([input]);
 
-    let mut report = Report::new(options, &input, messages);
-    let passed = matcher::run(&script, &input, options, &mut variables, &mut report);
+    let mut report = Report::new(options, input, messages);
+    let passed = matcher::run(&script, input, options, &mut variables, &mut report);
     report.finish(passed, check_file);
     if passed { Verdict::Passed } else { Verdict::Failed }
 }
@@ -83,6 +94,7 @@ fn error_at<'a>(at: &'a [u8], message: impl Into<String>) -> SyntaxError<'a> {
 }
 
 /// Removes `prefix` from the front of `text`, if it is there.
+#[inline]
 fn eat(text: &mut &[u8], prefix: &str) -> bool {
     text.strip_prefix(prefix.as_bytes()).map(|rest| *text = rest).is_some()
 }
@@ -98,6 +110,7 @@ fn eat_number<T: std::str::FromStr>(text: &mut &[u8]) -> Option<T> {
     str::from_utf8(eat_while(text, |byte| byte.is_ascii_digit())).ok()?.parse().ok()
 }
 
+#[inline]
 fn is_blank(byte: u8) -> bool {
     byte == b' ' || byte == b'\t'
 }

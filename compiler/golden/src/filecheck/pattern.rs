@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use bstr::ByteSlice;
-use smallvec::SmallVec;
 
 use super::directive::{Directive, Kind};
 use super::numeric::{self, Block, Expression, Format};
@@ -95,8 +94,8 @@ pub(super) struct Pattern<'a> {
     pub origin: Origin,
     pub regex: Regex,
     /// The n-th fills the regex's n-th hole.
-    pub substitutions: SmallVec<[Substitution<'a>; 2]>,
-    pub definitions: SmallVec<[Definition<'a>; 1]>,
+    pub substitutions: Vec<Substitution<'a>>,
+    pub definitions: Vec<Definition<'a>>,
 }
 
 impl<'a> Pattern<'a> {
@@ -114,8 +113,7 @@ impl<'a> Pattern<'a> {
             directive.pattern = &directive.pattern[..directive.pattern.len() - margin];
         }
         let regex = Regex::new(Flags { by_line: true, lower_case: options.ignore_case });
-        let mut pattern =
-            Self { directive, origin, regex, substitutions: SmallVec::new(), definitions: SmallVec::new() };
+        let mut pattern = Self { directive, origin, regex, substitutions: Vec::new(), definitions: Vec::new() };
         let (text, prefix) = (directive.pattern, directive.prefix.as_bstr());
         match (directive.kind, text) {
             (Kind::End, _) => {}

@@ -9,6 +9,7 @@ use super::pattern::{Origin, Pattern};
 use super::variables::Variables;
 use super::{Options, Parsed, Source, SyntaxError, error_at, range_in};
 
+const MAX_RESERVED: usize = 1 << 17;
 const IMPLICIT_LEAD: &str = "-implicit-check-not='";
 
 pub(super) struct Script<'a> {
@@ -29,7 +30,9 @@ impl<'a> Script<'a> {
         options: &Options,
         variables: &mut Variables<'a>,
     ) -> Parsed<'a, Self> {
-        let mut script = Self { patterns: Vec::new(), implicit_nots: Vec::new() };
+        // Room for a directive on every line costs nothing until it is used, and growing would copy them all.
+        let lines = memchr::memchr_iter(b'\n', &file.text).count().min(MAX_RESERVED);
+        let mut script = Self { patterns: Vec::with_capacity(lines + 2), implicit_nots: Vec::new() };
         for (index, source) in implicit.iter().enumerate() {
             let pattern = &source.text[IMPLICIT_LEAD.len()..source.text.len() - 1];
             let directive = Directive { prefix: b"IMPLICIT-CHECK", kind: Kind::Not, is_literal: false, pattern };

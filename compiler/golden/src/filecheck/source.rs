@@ -49,16 +49,21 @@ impl Source {
 }
 
 fn collapse_blanks(text: &mut Vec<u8>) {
-    let (mut length, mut after_blank) = (0, false);
-    // Without a branch on the text: spaces come too irregularly to be predicted.
-    for index in 0..text.len() {
-        let byte = text[index];
-        let blank = is_blank(byte);
-        text[length] = if blank { b' ' } else { byte };
-        length += usize::from(!(blank & after_blank));
-        after_blank = blank;
+    if text.find_byte(b'\t').is_some() {
+        text.iter_mut().for_each(|byte| *byte = if *byte == b'\t' { b' ' } else { *byte });
     }
-    text.truncate(length);
+    let finder = memchr::memmem::Finder::new("  ");
+    let (mut read, mut written) = (0, 0);
+    while read < text.len() {
+        let end = finder.find(&text[read..]).map_or(text.len(), |at| read + at + 1);
+        text.copy_within(read..end, written);
+        written += end - read;
+        read = end;
+        while text.get(read) == Some(&b' ') {
+            read += 1;
+        }
+    }
+    text.truncate(written);
 }
 
 /// Writes messages in LLVM's layout.

@@ -119,7 +119,9 @@ fn push_literal(nodes: &mut Vec<Node>, text: &[u8], flags: Flags) {
         return;
     }
     if !matches!(nodes.last(), Some(Node::Literal(_))) {
-        nodes.push(Node::Literal(Vec::new()));
+        // Most patterns are one literal and no more.
+        nodes.reserve_exact(usize::from(nodes.is_empty()));
+        nodes.push(Node::Literal(Vec::with_capacity(text.len())));
     }
     if let Some(Node::Literal(literal)) = nodes.last_mut() {
         literal.extend_from_slice(text);

@@ -22,7 +22,7 @@ impl Regex {
     /// Searches `text`, with `holes` as the text of each hole.
     pub fn find(&self, text: &[u8], holes: &[&[u8]]) -> Option<Found> {
         if let [Node::Literal(literal)] = &self.nodes[..] {
-            let start = memmem::find(text, literal)?;
+            let start = find_literal(text, literal)?;
             return Some(Found { range: start..start + literal.len(), captures: Captures::new() });
         }
         // POSIX has no empty expression, which is what holes without text would make.
@@ -35,10 +35,10 @@ impl Regex {
         let Some((index, needle)) = search.best_needle() else {
             return (0..=text.len()).find_map(|start| search.longest_from(start));
         };
-        let finder = memmem::Finder::new(needle);
+
         let mut cursor = 0;
         loop {
-            let hit = cursor + finder.find(text.get(cursor..)?)?;
+            let hit = cursor + find_literal(text.get(cursor..)?, needle)?;
             let line_start = || memrchr(b'\n', &text[cursor..hit]).map_or(cursor, |at| cursor + at + 1);
             let first = if index == 0 { hit } else { line_start() };
             if let Some(found) = (first..=hit).find_map(|start| search.longest_from(start)) {
@@ -47,6 +47,29 @@ impl Regex {
             cursor = hit + 1;
         }
     }
+}
+
+/// Most matches lie a few lines ahead, where preparing a `memmem` searcher would cost more than the search.
+fn find_literal(text: &[u8], needle: &[u8]) -> Option<usize> {
+    const BLOCK: usize = 32;
+    const NEAR: usize = 4096;
+    let (&first, &last) = (needle.first()?, needle.last()?);
+    let (heads, tails) = (
+        text.as_chunks::<BLOCK>().0,
+        text.get(needle.len() - 1..NEAR.min(text.len())).unwrap_or_default().as_chunks::<BLOCK>().0,
+    );
+    for (block, (heads, tails)) in heads.iter().zip(tails).enumerate() {
+        // Without a branch, this becomes a few vector instructions.
+        let is_candidate = |index: usize| (heads[index] == first) & (tails[index] == last);
+        if (0..BLOCK).fold(false, |any, index| any | is_candidate(index))
+            && let Some(index) =
+                (0..BLOCK).find(|&index| is_candidate(index) && text[block * BLOCK + index..].starts_with(needle))
+        {
+            return Some(block * BLOCK + index);
+        }
+    }
+    let searched = tails.len() * BLOCK;
+    memmem::find(&text[searched..], needle).map(|at| searched + at)
 }
 
 /// The places from which `node` is still to be tried, last first.
