@@ -1,7 +1,9 @@
 //! The `rilm` command.
 
 mod commands;
+mod files;
 mod io;
+mod report;
 
 use std::io::IsTerminal;
 use std::path::Path;
@@ -11,6 +13,12 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    // The main thread's stack is too small for the deepest nesting that we accept.
+    let worker = std::thread::Builder::new().stack_size(rilm_ir::limits::STACK_BYTES).spawn(run);
+    worker.expect("a thread starts").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn run() -> ExitCode {
     let mut io = io::Io {
         stdin: &mut std::io::stdin(),
         stdout: &mut std::io::stdout(),

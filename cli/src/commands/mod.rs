@@ -1,6 +1,8 @@
 //! One module a command. Each has `run(args, io) -> anyhow::Result<Status>`; an `Err` is printed and is a failure.
 
+mod check;
 mod filecheck;
+mod opt;
 mod test;
 
 use std::ffi::OsString;
@@ -20,6 +22,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Report every error in files and folders
+    Check(check::Args),
+    /// Parse, verify, transform and print a file, as mlir-opt does
+    Opt(opt::Args),
     /// Run golden tests: the RUN lines of .mlir files
     Test(Box<test::Args>),
     /// Check a program's output against CHECK lines, as LLVM's FileCheck does
@@ -29,6 +35,8 @@ enum Command {
 impl Command {
     fn run(self, io: &mut Io<'_>) -> anyhow::Result<Status> {
         match self {
+            Self::Check(args) => check::run(args, io),
+            Self::Opt(args) => opt::run(args, io),
             Self::Test(args) => test::run(*args, io),
             Self::Filecheck(args) => filecheck::run(args, io),
         }

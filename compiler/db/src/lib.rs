@@ -1,1 +1,53 @@
 //! The salsa database that the server and the command line share.
+//!
+//! A [`File`] is an input, and [`analysis`] and [`diagnostics`] are queries over it. No other crate knows salsa.
+
+mod analysis;
+mod project;
+mod report;
+
+use std::path::PathBuf;
+
+pub use analysis::{Analysis, Part, analysis};
+pub use project::Project;
+pub use report::{diagnostics, expected_severity};
+use rilm_syntax::Source;
+use salsa::Setter;
+
+/// A clone is a snapshot for another thread. A change waits until all snapshots are dropped.
+#[salsa::db]
+#[derive(Clone, Default)]
+pub struct Database {
+    storage: salsa::Storage<Database>,
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+#[salsa::input]
+pub struct File {
+    #[returns(ref)]
+    pub path: PathBuf,
+    #[returns(ref)]
+    pub source: Source,
+    #[returns(copy)]
+    pub project: Project,
+    #[returns(ref)]
+    latest: analysis::Latest,
+}
+
+impl Database {
+    pub fn open(&self, path: PathBuf, source: Source, project: Project) -> File {
+        File::new(self, path, source, project, analysis::Latest::default())
+    }
+
+    pub fn change(&mut self, file: File, source: Source) {
+        file.set_source(self).to(source);
+    }
+
+    /// Frees the text and all that was made of it. The file may be changed again later.
+    pub fn close(&mut self, file: File) {
+        self.change(file, Source::default());
+        diagnostics(self, file);
+    }
+}

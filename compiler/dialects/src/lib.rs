@@ -3,5 +3,31 @@
 pub mod affine;
 pub mod linalg;
 pub mod memref;
+mod older;
 pub mod shaped;
 pub mod shared;
+
+use std::sync::LazyLock;
+
+use rilm_ods::Library;
+use rilm_syntax::{Builtins, Hooks, Registry};
+
+/// The dialects that MLIR ships, and our own.
+pub fn builtins() -> Builtins {
+    static LIBRARY: LazyLock<Library> =
+        LazyLock::new(|| Library::new(include_bytes!(concat!(env!("OUT_DIR"), "/builtin.ods"))));
+    Builtins { library: *LIBRARY, register, register_shared: shared::register, older_op: older::op }
+}
+
+/// The registry of a file that has no dialects of its own.
+pub fn registry() -> &'static Registry {
+    static REGISTRY: LazyLock<&Registry> = LazyLock::new(|| Registry::new(builtins(), &[]));
+    &REGISTRY
+}
+
+/// Adds the hooks of a dialect, when it is first used.
+fn register(dialect: &str, _hooks: &mut Hooks) {
+    match dialect {
+        _ => {}
+    }
+}

@@ -30,6 +30,11 @@ impl<'m> Builder<'m> {
         Builder { module, at, place, location }
     }
 
+    /// For ops that have no other op as their origin.
+    pub fn placed(module: &'m mut Module, at: InsertPoint, place: Place) -> Builder<'m> {
+        Builder { module, at, place, location: None }
+    }
+
     pub fn before(module: &'m mut Module, op: OpId) -> Builder<'m> {
         Builder::new(module, InsertPoint::Before(op), op)
     }

@@ -11,20 +11,16 @@ use crate::{Attr, NamedAttr, Op, Type, Verdict, find_attr};
 
 /// Finds definitions by their full names, such as `arith.addf`.
 pub trait Catalog: Send + Sync {
-    fn op(&self, name: &str) -> Option<&'static OpDef>;
-    fn type_def(&self, name: &str) -> Option<&'static ParamDef>;
-    fn attr_def(&self, name: &str) -> Option<&'static ParamDef>;
+    fn op(&'static self, name: &str) -> Option<&'static OpDef>;
+    fn type_def(&'static self, name: &str) -> Option<&'static ParamDef>;
+    fn attr_def(&'static self, name: &str) -> Option<&'static ParamDef>;
     fn dialect_checks(&self, dialect: &str) -> Option<&DialectChecks>;
 
     /// The op with this qualified C++ class.
-    fn op_by_class(&self, _class: &str) -> Option<&'static OpSpec> {
-        None
-    }
+    fn op_by_class(&self, class: &str) -> Option<&'static OpSpec>;
 
     /// The type or attribute with this qualified C++ class.
-    fn param_by_class(&self, _class: &str) -> Option<&'static ParamSpec> {
-        None
-    }
+    fn param_by_class(&self, class: &str) -> Option<&'static ParamSpec>;
 }
 
 pub type Check = fn(Op<'_>) -> Verdict;
@@ -111,10 +107,14 @@ impl OpDef {
     }
 }
 
+pub type VerifyEncoding = fn(&Instance, &[i64], Type) -> Result<(), String>;
+
 #[derive(Clone, Default)]
 pub struct ParamHooks {
     /// Checks the parameters when one is parsed.
     pub verify: Option<fn(&Instance) -> Result<(), String>>,
+    /// Checks it as the encoding of a tensor with this shape and element type.
+    pub verify_encoding: Option<VerifyEncoding>,
     /// The stem of the alias under which it is printed, as `sparse` in `#sparse1`.
     pub alias: Option<fn(&Instance) -> Option<String>>,
 }

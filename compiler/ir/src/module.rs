@@ -409,6 +409,17 @@ impl Module {
         }
     }
 
+    /// Erases the op alone, whose whole tree is being taken apart. The use lists must have been forgotten.
+    pub fn abandon(&mut self, op: OpId) {
+        self.ops[op.index()].erased = true;
+    }
+
+    /// The op after this one in its block.
+    #[inline]
+    pub fn next_op(&self, op: OpId) -> Option<OpId> {
+        self.ops[op.index()].next
+    }
+
     /// Gives the users of each result the value in its place, and erases the op.
     pub fn replace_op(&mut self, op: OpId, values: &[ValueId]) {
         for (index, &value) in values.iter().enumerate() {

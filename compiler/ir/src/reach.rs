@@ -5,11 +5,12 @@
 
 use std::cell::Cell;
 
-use crate::{Damage, Op, Span};
+use crate::{Damage, Op, OpKind, Span};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reach {
     pub span: Span,
+    /// It met an op that is broken or opaque, so its complaint may be false.
     pub met_broken_op: bool,
 }
 
@@ -27,7 +28,7 @@ pub(crate) fn measure<T>(op: Op<'_>, check: impl FnOnce() -> T) -> (T, Reach) {
 
 #[inline]
 pub(crate) fn visit(op: Op<'_>) -> Op<'_> {
-    widen(op.place().whole, op.damage() == Damage::Broken);
+    widen(op.place().whole, op.damage() == Damage::Broken || op.def().kind == OpKind::Opaque);
     op
 }
 

@@ -230,6 +230,10 @@ impl<'m> Region<'m> {
         self.module.regions[self.id.index()].blocks.iter().map(move |&id| self.module.block(id))
     }
 
+    pub fn block(self, index: usize) -> Block<'m> {
+        self.module.block(self.module.regions[self.id.index()].blocks[index])
+    }
+
     #[inline]
     pub fn entry(self) -> Option<Block<'m>> {
         self.blocks().next()

@@ -1,1 +1,30 @@
 //! MLIR text: parser, name linker and printer.
+//!
+//! Reading has two steps. The parser makes ops whose operands are still names, so what it makes of an op depends on
+//! little but the op's own text, and can be kept across edits. The linker then resolves names in one linear pass.
+//! Neither fails: both return IR and diagnostics.
+
+mod chunk;
+pub mod format;
+mod hooks;
+pub mod lexer;
+mod link;
+mod notices;
+mod parse;
+mod print;
+mod registry;
+mod source;
+mod tables;
+
+pub use chunk::{Chunk, Options};
+pub use hooks::{
+    Hooks, InterfaceHooks, Namer, OlderOp, OpEntry, ParamEntry, ParseOp, ParseParams, PrintOp, PrintParams,
+};
+pub use lexer::{Token, TokenKind};
+pub use notices::{Notice, NoticeKind};
+pub use parse::{Argument, Delimiter, OpState, Operand, Parser, parse_attr, parse_type};
+pub use print::{PrintOptions, Printer, RegionStyle, file_location, print_module};
+pub use registry::{Builtins, Registry, Support};
+pub use rilm_ir::print::{AttrPrinter, Print};
+pub use source::{Position, Source, decode};
+pub use tables::{Alias, Name};

@@ -20,7 +20,7 @@ impl IteratorType {
 }
 
 /// The `iterator_types` attribute of a `linalg.generic`.
-pub fn iterator_types_attr(catalog: &dyn Catalog, types: &[IteratorType]) -> Attr {
+pub fn iterator_types_attr(catalog: &'static dyn Catalog, types: &[IteratorType]) -> Attr {
     let def = catalog.attr_def("linalg.iterator_type").expect("linalg is built in");
     let case = |&ty: &IteratorType| Attr::new(AttrKind::Dialect(Instance { def, params: vec![Attr::i32(ty as i32)] }));
     Attr::array(types.iter().map(case))

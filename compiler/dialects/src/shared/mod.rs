@@ -20,3 +20,6 @@ pub fn first_mismatch(
     let mut pairs = left.into_iter().zip(right).enumerate().map(|(index, (left, right))| (index, left, right));
     pairs.find(|&(_, left, right)| left != right && !left.is_wildcard() && !right.is_wildcard())
 }
+
+/// The interfaces and directives that any dialect may use.
+pub fn register(_hooks: &mut rilm_syntax::Hooks) {}

@@ -27,14 +27,14 @@ thread_local! {
 /// Where the names in a predicate are looked up.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    catalog: &'a dyn Catalog,
+    catalog: &'static dyn Catalog,
     /// The full name of the op, type or attribute whose definition has the predicate.
     owner: &'a str,
 }
 
 impl<'a> Scope<'a> {
     /// `owner` is the full name of the definition that has the predicates, or just its dialect.
-    pub fn new(catalog: &'a dyn Catalog, owner: &'a str) -> Scope<'a> {
+    pub fn new(catalog: &'static dyn Catalog, owner: &'a str) -> Scope<'a> {
         Scope { catalog, owner }
     }
 
@@ -44,7 +44,7 @@ impl<'a> Scope<'a> {
         Scope { catalog: op.module.catalog(), owner: name }
     }
 
-    pub(super) fn catalog(self) -> &'a dyn Catalog {
+    pub(super) fn catalog(self) -> &'static dyn Catalog {
         self.catalog
     }
 

@@ -132,6 +132,23 @@ impl AttrPrinter {
         self.aliases.iter_mut().for_each(|aliases| aliases.in_trailing_location = false);
     }
 
+    /// Gives the aliases of a trailing location their turn, and prints nothing.
+    pub fn meet_location(&mut self, location: &Attr) {
+        let text = std::mem::take(&mut self.text);
+        self.trailing_location(location);
+        self.text = text;
+    }
+
+    /// `loc(...)` after a block argument. It is spelled out, but its alias is defined all the same.
+    pub fn argument_location(&mut self, location: &Attr) {
+        let text = std::mem::take(&mut self.text);
+        self.attr(location);
+        self.text = text;
+        self.str("loc(");
+        location.as_location().into_iter().for_each(|body| self.location_body(body));
+        self.str(")");
+    }
+
     /// Writes all that was printed, with the definitions of its aliases around it.
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         let none = Aliases::default();

@@ -6,7 +6,7 @@ use super::{Constraint, EnumSpec, Format, Place};
 use crate::shared::Shared;
 use crate::traits::TraitSpec;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct OpSpec {
     /// With its dialect: `arith.addf`.
     pub name: &'static str,

@@ -1,0 +1,115 @@
+//! mlir-opt's command line: flags with one dash or two, among which those that name passes keep their order.
+
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{ArgAction, CommandFactory, FromArgMatches};
+use rilm_golden::expected::Level;
+use rilm_passes::{PASSES, Pipeline};
+
+/// Parse, verify, transform and print a file, as mlir-opt does
+#[derive(clap::Parser)]
+#[command(name = "rilm opt", args_override_self = true)]
+#[command(mut_args = |arg| match arg.get_action() {
+    ArgAction::SetTrue => arg.action(ArgAction::Set).num_args(0..=1).require_equals(true).default_value("false")
+        .default_missing_value("true").value_parser(clap::builder::BoolishValueParser::new())
+        .hide_default_value(true).hide_possible_values(true).value_name("BOOL"),
+    _ => arg,
+})]
+pub struct Flags {
+    /// The input; `-` is standard input
+    #[arg(value_name = "FILE", default_value = "-")]
+    pub input: PathBuf,
+    /// The output; `-` is standard output
+    #[arg(short, value_name = "FILE", default_value = "-")]
+    pub output: PathBuf,
+    /// Treat each part between markers as a file of its own
+    #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = "// -----")]
+    pub split_input_file: Option<String>,
+    /// The line between the outputs of the parts
+    #[arg(long, value_name = "MARKER", default_value = "// -----")]
+    pub output_split_marker: String,
+    /// Check diagnostics against the file's expected-* comments
+    #[arg(long, value_enum, value_name = "LEVEL", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    pub verify_diagnostics: Option<Level>,
+    /// Check that the printed text reads back as the same IR
+    #[arg(long)]
+    pub verify_roundtrip: bool,
+    /// Verify the IR after the passes [default: true]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(value_parser = clap::builder::BoolishValueParser::new())]
+    pub verify_each: Option<bool>,
+    /// Accept ops, types and attributes of unknown dialects in the generic form
+    #[arg(long)]
+    pub allow_unregistered_dialect: bool,
+    /// Do not wrap the input in a module
+    #[arg(long)]
+    pub no_implicit_module: bool,
+    /// The passes to run, such as `builtin.module(func.func(cse))`
+    #[arg(long, short, value_name = "PIPELINE")]
+    pub pass_pipeline: Option<String>,
+    /// Print every op in the generic form
+    #[arg(long)]
+    pub mlir_print_op_generic: bool,
+    /// Print without aliases
+    #[arg(long)]
+    pub mlir_print_local_scope: bool,
+    /// Print locations
+    #[arg(long)]
+    pub mlir_print_debuginfo: bool,
+    /// Leave out the values of constants with more elements
+    #[arg(long, value_name = "N")]
+    pub mlir_elide_elementsattrs_if_larger: Option<usize>,
+    /// Leave out resources with more characters
+    #[arg(long, value_name = "N")]
+    pub mlir_elide_resource_strings_if_larger: Option<usize>,
+    /// Print constants with more elements in hex; -1 never does
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub mlir_print_elementsattrs_with_hex_if_larger: Option<i64>,
+    /// Accepted, since the output is the same on any number of threads
+    #[arg(long)]
+    mlir_disable_threading: bool,
+    /// List the dialects
+    #[arg(long)]
+    pub show_dialects: bool,
+}
+
+pub fn parse(arguments: &[String]) -> Result<(Flags, Pipeline), clap::Error> {
+    let mut command = Flags::command();
+    let known: Vec<_> =
+        command.get_arguments().filter_map(|arg| Some(arg.get_long()?.to_owned())).chain(["help".into()]).collect();
+    let (mut pipeline, mut rest) = (Pipeline::default(), vec!["rilm opt".to_owned()]);
+    for argument in arguments {
+        let flag = argument.trim_start_matches('-');
+        let name = flag.split('=').next().unwrap_or_default();
+        if flag.len() == argument.len()
+            || name.len() <= 1
+            || !name.starts_with(char::is_alphabetic)
+            || argument.starts_with("-I")
+        {
+            rest.push(argument.clone());
+        } else if known.iter().any(|known| known == name) {
+            rest.push(format!("--{flag}"));
+        } else if let Err(error) = pipeline.push_flag(flag) {
+            let message = match rilm_ir::nearest(name, known.iter().map(String::as_str)) {
+                Some(near) => format!("unknown flag '{argument}'; did you mean '--{near}'?"),
+                None => error.to_string(),
+            };
+            return Err(command.error(ErrorKind::UnknownArgument, message));
+        }
+    }
+    if rest.iter().any(|argument| argument == "--help" || argument == "-h") {
+        let passes: String =
+            PASSES.iter().map(|pass| format!("\n      --{}\n          {}", pass.name, pass.summary)).collect();
+        command = command.after_help(format!("Passes:{passes}"));
+    }
+    let flags = Flags::from_arg_matches(&command.try_get_matches_from_mut(rest)?)?;
+    match &flags.pass_pipeline {
+        Some(_) if !pipeline.is_empty() => Err(command
+            .error(ErrorKind::ArgumentConflict, "'--pass-pipeline' option can't be used with individual pass options")),
+        Some(text) => Pipeline::parse(text)
+            .map(|pipeline| (flags, pipeline))
+            .map_err(|error| command.error(ErrorKind::InvalidValue, error)),
+        None => Ok((flags, pipeline)),
+    }
+}

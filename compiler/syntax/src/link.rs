@@ -1,0 +1,386 @@
+//! Resolves the names of values, in one pass over the ops.
+//!
+//! An operand always ends up with the type that the text gives it: where its name is undefined or has another type, it
+//! is a placeholder. So every op can be verified on its own terms.
+
+use rilm_ir::{Attr, Code, Damage, Diagnostic, Error, Flag, Focus, Module, OpId, OpKind, Span, Type, ValueId, nearest};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Name;
+use crate::tables::{Tables, Use};
+
+/// The search for a similar name is linear, so only the first errors get one.
+const MOST_SUGGESTIONS: usize = 20;
+
+pub(crate) struct LinkError {
+    pub diagnostic: Diagnostic,
+    /// Where in the text mlir-opt would notice it.
+    pub noticed_at: u32,
+    /// An op whose own fault, if it has one, explains this error.
+    pub cause: Option<OpId>,
+}
+
+#[derive(Clone, Copy)]
+struct Binding {
+    first: ValueId,
+    count: u32,
+    /// How many unknown ops were around its definition.
+    opaque_depth: u32,
+    /// Its type is not to be trusted.
+    untyped: bool,
+}
+
+/// A use of a name that has no definition yet.
+#[derive(Clone, Copy)]
+struct Forward {
+    op: OpId,
+    index: usize,
+    /// The user is unknown, so the name may not be a use at all.
+    optional: bool,
+}
+
+struct Linker<'a> {
+    module: &'a mut Module,
+    tables: &'a mut Tables,
+    bindings: Vec<Option<Binding>>,
+    /// What each definition in scope replaced.
+    shadowed: Vec<(Name, Option<Binding>)>,
+    forward: FxHashMap<Name, Vec<Forward>>,
+    opaque_depth: u32,
+    /// Rises with all that makes an op's links depend on what is outside it.
+    loose_ends: usize,
+    relink_locations: bool,
+    mistyped: FxHashSet<(ValueId, Type)>,
+    errors: Vec<LinkError>,
+}
+
+pub(crate) fn link(module: &mut Module, tables: &mut Tables, aliases_changed: bool) -> Vec<LinkError> {
+    let root = module.root().id();
+    let mut linker = Linker {
+        bindings: vec![None; tables.name_count()],
+        module,
+        tables,
+        shadowed: Vec::new(),
+        forward: FxHashMap::default(),
+        opaque_depth: 0,
+        loose_ends: 0,
+        relink_locations: aliases_changed,
+        mistyped: FxHashSet::default(),
+        errors: Vec::new(),
+    };
+    linker.op(root);
+    linker.report_undefined();
+    linker.errors
+}
+
+/// The span of the name that defines a value.
+pub(crate) fn definition_span(module: &Module, tables: &Tables, value: ValueId) -> Option<Span> {
+    let owner = module.value(value).defining_op().or_else(|| module.value(value).argument_of()?.parent_op())?;
+    Some(tables.definition(value)?.span.shifted(owner.place().whole.start))
+}
+
+impl Linker<'_> {
+    fn op(&mut self, id: OpId) {
+        let op = self.module.op(id);
+        let (slot, operands, has_regions) = (op.first_operand_slot(), op.operands().len(), op.regions().len() > 0);
+        let is_unknown = op.damage() == Damage::Broken || op.def().kind == OpKind::Opaque;
+        if op.damage() == Damage::Mistyped {
+            self.module.set_damage(id, Damage::None);
+        }
+        for index in 0..operands {
+            if let Some(&Some(written)) = self.tables.uses.get(slot + index) {
+                self.operand(id, index, written, is_unknown);
+            }
+        }
+        if has_regions {
+            self.regions(id, is_unknown);
+        }
+        if let Some(name) = self.tables.ops.get(id.index()).and_then(|record| record.location_alias) {
+            self.op_location(id, name);
+        }
+        let untyped = self.module.op(id).damage() != Damage::None;
+        for index in 0..self.module.op(id).results().len() {
+            self.define(self.module.op(id).result(index).id(), id, untyped);
+        }
+    }
+
+    #[inline]
+    fn operand(&mut self, op: OpId, index: usize, written: Use, optional: bool) {
+        match self.bindings[written.name.0 as usize] {
+            Some(binding) => self.bind(op, index, written, binding),
+            None => {
+                self.leave_unbound(op, index, None);
+                self.forward.entry(written.name).or_default().push(Forward { op, index, optional });
+            }
+        }
+    }
+
+    #[inline]
+    fn written(&mut self, op: OpId, index: usize) -> &mut Use {
+        self.tables.uses[self.module.op(op).first_operand_slot() + index].as_mut().expect("the operand was written")
+    }
+
+    fn use_span(&mut self, op: OpId, index: usize) -> Span {
+        let start = self.module.op(op).place().whole.start;
+        self.written(op, index).span.shifted(start)
+    }
+
+    fn leave_unbound(&mut self, op: OpId, index: usize, target: Option<ValueId>) {
+        let written = self.written(op, index);
+        written.target = target;
+        let ty = written.ty;
+        let current = self.module.op(op).operands().ids()[index];
+        let is_usable =
+            current.index() > 0 && self.module.value(current).is_placeholder() && self.module.ty(current) == ty;
+        if !is_usable {
+            let placeholder = self.module.placeholder(ty);
+            self.module.set_operand(op, index, placeholder);
+        }
+    }
+
+    #[inline]
+    fn bind(&mut self, op: OpId, index: usize, written: Use, binding: Binding) {
+        let value = ValueId::from_index(binding.first.index() + written.number as usize);
+        if written.number < binding.count && self.module.ty(value) == written.ty && !written.ty.is_wildcard() {
+            self.written(op, index).target = Some(value);
+            self.module.set_operand(op, index, value);
+        } else {
+            self.misfit(op, index, written, binding);
+        }
+    }
+
+    #[cold]
+    fn misfit(&mut self, op: OpId, index: usize, written: Use, binding: Binding) {
+        let value = (written.number < binding.count)
+            .then(|| ValueId::from_index(binding.first.index() + written.number as usize));
+        self.leave_unbound(op, index, value);
+        if written.ty.is_wildcard() || binding.untyped || value.is_some_and(|value| self.module.ty(value).is_wildcard())
+        {
+            return;
+        }
+        let span = self.use_span(op, index);
+        let Some(value) = value else {
+            return self.report(
+                op,
+                Diagnostic::error(Code::UndefinedName, span, "reference to invalid result number"),
+                None,
+            );
+        };
+        self.module.set_damage(op, Damage::Mistyped);
+        self.loose_ends += 1;
+        if self.mistyped.insert((value, written.ty)) {
+            let defined = definition_span(self.module, self.tables, value).unwrap_or(span);
+            let (name, ty) = (self.tables.spelling(written.name), self.module.ty(value));
+            let error = if defined.start > span.start {
+                let message = format!("definition of SSA value '{name}#{}' has type '{ty}'", written.number);
+                Diagnostic::error(Code::TypeMismatch, defined, message)
+                    .with_note(span, format!("previously used here with type '{}'", written.ty))
+            } else {
+                type_mismatch(name, span, written.ty, defined, ty)
+            };
+            let cause = self.module.value(value).defining_op().map(|op| op.id());
+            self.report(if defined.start > span.start { cause.unwrap_or(op) } else { op }, error, cause);
+        }
+    }
+
+    fn report(&mut self, op: OpId, error: Error, cause: Option<OpId>) {
+        self.loose_ends += 1;
+        let op = self.module.op(op);
+        // An op's own syntax resolves most operands once it has read them all, but before its regions.
+        let body =
+            op.children().next().map(|first| first.place().whole.start).filter(|&start| start > error.span.start);
+        let noticed_at = body.unwrap_or(op.place().whole.end).max(error.span.start);
+        self.errors.push(LinkError { diagnostic: *error, noticed_at, cause });
+    }
+
+    #[inline]
+    fn define(&mut self, value: ValueId, owner: OpId, untyped: bool) {
+        let Some(definition) = self.tables.definition(value).filter(|definition| definition.count > 0) else { return };
+        let binding = Binding { first: value, count: definition.count, opaque_depth: self.opaque_depth, untyped };
+        let previous = self.push_binding(definition.name, binding);
+        // An unknown op may start a new scope of names.
+        if let Some(previous) = previous.filter(|previous| previous.opaque_depth == self.opaque_depth) {
+            self.redefinition(definition.name, previous.first, value, owner);
+        }
+        if !self.forward.is_empty() {
+            for Forward { op, index, .. } in self.forward.remove(&definition.name).unwrap_or_default() {
+                let written = *self.written(op, index);
+                self.bind(op, index, written, binding);
+            }
+        }
+    }
+
+    #[inline]
+    fn push_binding(&mut self, name: Name, binding: Binding) -> Option<Binding> {
+        let previous = self.bindings[name.0 as usize].replace(binding);
+        self.shadowed.push((name, previous));
+        previous
+    }
+
+    #[cold]
+    fn redefinition(&mut self, name: Name, first: ValueId, again: ValueId, owner: OpId) {
+        let span = |value| definition_span(self.module, self.tables, value);
+        let (Some(first), Some(span)) = (span(first), span(again)) else { return };
+        let in_header = self
+            .module
+            .value(again)
+            .argument_of()
+            .is_some_and(|block| self.tables.labels.get(block.id().index()).is_none_or(Option::is_none));
+        let spelling = self.tables.spelling(name);
+        let (message, note) = match in_header {
+            true => (format!("region entry argument '{spelling}' is already in use"), "previously referenced here"),
+            false => (format!("redefinition of SSA value '{spelling}'"), "previously defined here"),
+        };
+        self.report(owner, Diagnostic::error(Code::Redefinition, span, message).with_note(first, note), None);
+        // Later uses may mean either.
+        self.bindings[name.0 as usize].iter_mut().for_each(|binding| binding.untyped = true);
+    }
+
+    fn close_scope(&mut self, mark: usize) {
+        for (name, previous) in self.shadowed.drain(mark..).rev() {
+            self.bindings[name.0 as usize] = previous;
+        }
+    }
+
+    fn regions(&mut self, id: OpId, is_unknown: bool) {
+        let is_isolated = self.module.op(id).has(Flag::IsolatedFromAbove) && !is_unknown;
+        let stands_alone = is_isolated && self.shadowed.is_empty();
+        if stands_alone && self.tables.op(id).closed && !self.relink_locations {
+            return;
+        }
+        let (loose_ends, mark) = (self.loose_ends, self.shadowed.len());
+        let outer_forward = is_isolated.then(|| std::mem::take(&mut self.forward));
+        if is_unknown {
+            self.bind_header_names(id);
+            self.opaque_depth += 1;
+        }
+        let regions = self.module.op(id).regions().len();
+        for index in 0..regions {
+            let mark = self.shadowed.len();
+            let blocks = self.module.op(id).region(index).blocks().len();
+            for position in 0..blocks {
+                self.block(id, self.module.op(id).region(index).block(position).id());
+            }
+            if is_isolated {
+                self.report_undefined();
+            }
+            self.close_scope(mark);
+        }
+        self.opaque_depth -= u32::from(is_unknown);
+        self.close_scope(mark);
+        if let Some(forward) = outer_forward {
+            self.forward = forward;
+            let closed = stands_alone && loose_ends == self.loose_ends;
+            self.tables.ops.get_mut(id.index()).into_iter().for_each(|record| record.closed = closed);
+        }
+    }
+
+    fn block(&mut self, owner: OpId, block: rilm_ir::BlockId) {
+        for index in 0..self.module.block(block).args().len() {
+            let argument = self.module.block(block).arg(index).id();
+            self.define(argument, owner, false);
+            if let Some(&(name, span)) = self.tables.argument_location_aliases.get(&argument)
+                && let Some(location) =
+                    self.location(owner, name, span.shifted(self.module.op(owner).place().whole.start))
+            {
+                self.module.set_argument_location(argument, location);
+            }
+        }
+        let mut next = self.module.block(block).first().map(|op| op.id());
+        while let Some(op) = next {
+            self.op(op);
+            next = self.module.next_op(op);
+        }
+    }
+
+    /// Any name in the header of an unknown op may be an argument of its regions, with a type that we do not know.
+    fn bind_header_names(&mut self, op: OpId) {
+        for index in 0..self.module.op(op).operands().len() {
+            let name = self.written(op, index).name;
+            let outer = self.bindings[name.0 as usize];
+            let argument = Binding {
+                first: self.module.op(op).operand(index).id(),
+                count: 1,
+                opaque_depth: self.opaque_depth,
+                untyped: true,
+            };
+            self.push_binding(name, outer.map_or(argument, |outer| Binding { untyped: true, ..outer }));
+        }
+    }
+
+    fn report_undefined(&mut self) {
+        let mut names: Vec<_> = self.forward.drain().collect();
+        names.retain_mut(|(_, uses)| {
+            uses.retain(|forward| !forward.optional);
+            !uses.is_empty()
+        });
+        names.sort_by_cached_key(|(_, uses)| self.use_span(uses[0].op, uses[0].index));
+        for (name, uses) in names {
+            let (Forward { op, index, .. }, ty) = (uses[0], self.written(uses[0].op, uses[0].index).ty);
+            let (span, number) = (self.use_span(op, index), self.written(op, index).number);
+            let differs = uses.iter().find(|other| {
+                let other = self.written(other.op, other.index);
+                other.ty != ty && other.number == number
+            });
+            if let Some(other) = differs {
+                let (other_span, other_ty) =
+                    (self.use_span(other.op, other.index), self.written(other.op, other.index).ty);
+                self.report(other.op, type_mismatch(self.tables.spelling(name), other_span, other_ty, span, ty), None);
+            }
+            let error = Diagnostic::error(Code::UndefinedName, span, "use of undeclared SSA value name")
+                .with_focus(Focus::Operand(index));
+            let near = (self.errors.len() < MOST_SUGGESTIONS).then(|| self.similar_name(name, ty, span)).flatten();
+            self.loose_ends += 1;
+            self.errors.push(LinkError {
+                diagnostic: *error.suggesting(span, near),
+                noticed_at: u32::MAX,
+                cause: None,
+            });
+        }
+    }
+
+    /// A similar name of the right type that is defined before the use, and still in scope.
+    fn similar_name(&self, name: Name, ty: Type, used_at: Span) -> Option<String> {
+        let fits = |other: &Name| {
+            let value = self.bindings[other.0 as usize]
+                .map(|binding| binding.first)
+                .filter(|&value| self.module.ty(value) == ty);
+            value
+                .and_then(|value| definition_span(self.module, self.tables, value))
+                .is_some_and(|span| span.start < used_at.start)
+        };
+        let candidates = self.shadowed.iter().map(|(name, _)| *name).filter(fits);
+        nearest(self.tables.spelling(name), candidates.map(|name| self.tables.spelling(name))).map(str::to_owned)
+    }
+
+    fn op_location(&mut self, id: OpId, name: Name) {
+        let op = self.module.op(id);
+        if op.location().is_none() || self.relink_locations {
+            let end = op.place().whole.end.saturating_sub(1);
+            let span = Span::new(end.saturating_sub(self.tables.spelling(name).len() as u32), end);
+            let location = self.location(id, name, span);
+            self.module.set_location(id, location);
+        }
+    }
+
+    fn location(&mut self, op: OpId, name: Name, span: Span) -> Option<Attr> {
+        self.loose_ends += 1;
+        let message = match self.tables.aliases.get(&name).map(|alias| alias.value.present()) {
+            Some(Some(value)) if value.as_location().is_some() => {
+                self.loose_ends -= 1;
+                return Some(value.clone());
+            }
+            Some(None) => return None,
+            Some(Some(value)) => format!("expected location, but found '{value}'"),
+            None => "operation location alias was never defined".to_owned(),
+        };
+        let diagnostic = *Diagnostic::error(Code::UndefinedName, span, message);
+        self.errors.push(LinkError { diagnostic, noticed_at: u32::MAX, cause: Some(op) });
+        None
+    }
+}
+
+fn type_mismatch(name: &str, span: Span, ty: Type, prior_span: Span, prior: Type) -> Error {
+    let message = format!("use of value '{name}' expects different type than prior uses: '{ty}' vs '{prior}'");
+    Diagnostic::error(Code::TypeMismatch, span, message).with_note(prior_span, "prior use here")
+}

@@ -1,0 +1,88 @@
+//! Keeping the ops that an edit did not touch.
+//!
+//! After an edit the parser runs from the top as ever. Where it is about to read an op whose text and surroundings are
+//! what they were, it moves the old op into the new tree and skips its text.
+
+use rilm_ir::{BlockId, InsertPoint, Module, Op, OpId, Span};
+
+use super::Parser;
+use crate::Notice;
+use crate::tables::{Aliases, Surroundings, Tables};
+
+#[derive(Default)]
+pub(crate) struct Reusable {
+    /// The outermost untouched ops, last first.
+    ops: Vec<OpId>,
+    /// Those that the parser went past.
+    missed: Vec<OpId>,
+    notices: Vec<Notice>,
+    pub(super) aliases: Aliases,
+    /// How many aliases, from the first on, are defined as they were.
+    pub(super) same_aliases: usize,
+    pub(super) bytes_skipped: u32,
+}
+
+impl Reusable {
+    /// Takes apart the old tree, in which `new_length` bytes now stand for `replaced`. What is kept gets its new place.
+    pub fn salvage(
+        module: &mut Module,
+        tables: &mut Tables,
+        mut notices: Vec<Notice>,
+        replaced: Span,
+        new_length: u32,
+    ) -> Reusable {
+        fn sort(op: Op<'_>, tables: &Tables, replaced: Span, kept: &mut Vec<OpId>, lost: &mut Vec<OpId>) {
+            let (start, seen) = (op.place().whole.start, tables.op(op.id()).seen_bytes);
+            if seen > 0 && (start + seen <= replaced.start || start >= replaced.end) {
+                kept.push(op.id());
+            } else {
+                lost.push(op.id());
+                op.children().for_each(|child| sort(child, tables, replaced, kept, lost));
+            }
+        }
+        let (mut ops, mut lost) = (Vec::new(), Vec::new());
+        sort(module.root(), tables, replaced, &mut ops, &mut lost);
+        module.forget_uses();
+        lost.into_iter().for_each(|op| module.abandon(op));
+        let delta = new_length.wrapping_sub(replaced.len());
+        module.shift_places(replaced.end, delta);
+        ops.sort_by_key(|&op| std::cmp::Reverse(module.op(op).place().whole.start));
+        notices.retain(|notice| notice.span.start < replaced.start || notice.span.start >= replaced.end);
+        for notice in notices.iter_mut().filter(|notice| notice.span.start >= replaced.end) {
+            notice.span = notice.span.shifted(delta);
+        }
+        notices.sort_by_key(|notice| notice.span.start);
+        Reusable { ops, notices, aliases: std::mem::take(&mut tables.aliases), ..Reusable::default() }
+    }
+
+    /// Erases the old ops that found no place.
+    pub(super) fn discard(&mut self, module: &mut Module) {
+        self.ops.drain(..).chain(self.missed.drain(..)).for_each(|op| module.erase(op));
+    }
+}
+
+impl Parser<'_> {
+    /// Appends the old op that starts at the next token, if there is one that would be read the same again.
+    #[inline]
+    pub(super) fn reuse(&mut self, block: BlockId, surroundings: Surroundings) -> bool {
+        let (module, start) = (&self.module, self.token.start);
+        while let Some(op) = self.reusable.ops.pop_if(|op| module.op(*op).place().whole.start <= start) {
+            let (record, whole) = (self.tables.op(op), module.op(op).place().whole);
+            if whole.start == start
+                && record.surroundings == surroundings
+                && record.aliases_before as usize <= self.reusable.same_aliases
+            {
+                self.module.insert(InsertPoint::End(block), op);
+                self.looked_at(start + record.seen_bytes);
+                let notices =
+                    &self.reusable.notices[self.reusable.notices.partition_point(|notice| notice.span.start < start)..];
+                self.notices.extend(notices.iter().take_while(|notice| notice.span.start < whole.end));
+                self.reusable.bytes_skipped += whole.len();
+                self.seek(whole.end);
+                return true;
+            }
+            self.reusable.missed.push(op);
+        }
+        false
+    }
+}

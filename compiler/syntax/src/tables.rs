@@ -1,0 +1,120 @@
+//! What the text says beyond the IR: names, written types and spans, in tables beside the module's arenas.
+//!
+//! Spans here are relative to the start of the op that they belong to, so an edit elsewhere leaves them alone.
+
+use indexmap::{IndexMap, IndexSet};
+use rilm_ir::{Attr, OpId, Span, Type, ValueId};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+/// The spelling of a value or an alias, sigil included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Name(pub(crate) u32);
+
+/// An operand as written.
+#[derive(Clone, Copy)]
+pub(crate) struct Use {
+    pub name: Name,
+    /// The `1` of `%r#1`.
+    pub number: u32,
+    pub span: Span,
+    pub ty: Type,
+    /// What the name refers to, even where the operand is a placeholder.
+    pub target: Option<ValueId>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Definition {
+    pub name: Name,
+    /// On the first value of a name, how many it stands for; on the others, 0.
+    pub count: u32,
+    pub span: Span,
+}
+
+/// What parsing an op depended on, other than its own text.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Surroundings {
+    pub default_dialect: &'static str,
+    pub in_opaque_op: bool,
+    pub depth: u16,
+    pub indent: Option<u16>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct OpRecord {
+    pub surroundings: Surroundings,
+    /// How many bytes from its start the parser looked at; 0 for an op that must be parsed again after any edit.
+    pub seen_bytes: u32,
+    pub aliases_before: u32,
+    /// Its location is an alias, which may be defined further on.
+    pub location_alias: Option<Name>,
+    /// It is isolated, and all names in it were linked within it.
+    pub closed: bool,
+}
+
+/// `#name = attribute` or `!name = type`.
+#[derive(Clone)]
+pub struct Alias {
+    /// A type is held as a type attribute.
+    pub value: Attr,
+    /// The name in its definition.
+    pub span: Span,
+    /// The end of the definition.
+    pub end: u32,
+    pub(crate) depth: u32,
+}
+
+pub(crate) type Aliases = IndexMap<Name, Alias, FxBuildHasher>;
+
+#[derive(Default)]
+pub(crate) struct Tables {
+    names: IndexSet<Box<str>, FxBuildHasher>,
+    /// By operand slot; `None` for an operand that was not written.
+    pub uses: Vec<Option<Use>>,
+    pub definitions: Vec<Option<Definition>>,
+    pub labels: Vec<Option<Span>>,
+    pub ops: Vec<OpRecord>,
+    pub aliases: Aliases,
+    /// Block arguments whose location is an alias, with its span.
+    pub argument_location_aliases: FxHashMap<ValueId, (Name, Span)>,
+}
+
+impl Tables {
+    #[inline]
+    pub fn intern(&mut self, text: &str) -> Name {
+        Name(self.names.get_index_of(text).unwrap_or_else(|| self.names.insert_full(text.into()).0) as u32)
+    }
+
+    pub fn find(&self, text: &str) -> Option<Name> {
+        self.names.get_index_of(text).map(|index| Name(index as u32))
+    }
+
+    pub fn spelling(&self, name: Name) -> &str {
+        &self.names[name.0 as usize]
+    }
+
+    pub fn name_count(&self) -> usize {
+        self.names.len()
+    }
+
+    #[inline]
+    pub fn definition(&self, value: ValueId) -> Option<Definition> {
+        *self.definitions.get(value.index())?
+    }
+
+    /// Ops that a hook made have the default record.
+    #[inline]
+    pub fn op(&self, op: OpId) -> OpRecord {
+        self.ops.get(op.index()).copied().unwrap_or_default()
+    }
+}
+
+/// Stores into a side table, which grows as needed.
+#[inline]
+pub(crate) fn store<T: Default + Clone>(table: &mut Vec<T>, index: usize, value: T) {
+    if index >= table.len() {
+        table.resize(index, T::default());
+        table.push(value);
+    } else {
+        table[index] = value;
+    }
+}
