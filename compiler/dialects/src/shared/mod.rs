@@ -4,6 +4,7 @@ pub mod branch;
 pub mod call;
 pub mod cast;
 pub mod destination;
+pub mod directives;
 pub mod function;
 pub mod loop_like;
 pub mod region_branch;
@@ -22,4 +23,6 @@ pub fn first_mismatch(
 }
 
 /// The interfaces and directives that any dialect may use.
-pub fn register(_hooks: &mut rilm_syntax::Hooks) {}
+pub fn register(hooks: &mut rilm_syntax::Hooks) {
+    directives::register(hooks);
+}

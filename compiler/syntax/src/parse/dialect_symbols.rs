@@ -67,18 +67,48 @@ impl<'s> Parser<'s> {
 
     /// The attribute called `name` without its `#dialect.mnemonic`, or any attribute that starts with `#`.
     pub fn stripped_attr(&mut self, name: &str, ty: Option<Type>) -> Result<Attr> {
-        match self.registry.attr_def(name).filter(|_| !self.at(TokenKind::Hash)) {
-            Some(def) => Ok(Attr::new(AttrKind::Dialect(self.instance(def, ty)?))),
+        match self.registry.attr_def(name) {
+            Some(def) => self.stripped_attr_of(def, ty),
             None => self.attr_of_type(ty),
         }
     }
 
+    pub(crate) fn stripped_attr_of(&mut self, def: &'static ParamDef, ty: Option<Type>) -> Result<Attr> {
+        if self.at(TokenKind::Hash) {
+            return self.attr_of_type(ty);
+        }
+        Ok(Attr::new(match self.unknown_body(def)? {
+            Some(body) => AttrKind::Opaque { dialect: def.dialect(), body, ty },
+            None => AttrKind::Dialect(self.instance(def, ty)?),
+        }))
+    }
+
     /// The type called `name` without its `!dialect.mnemonic`, or any type that starts with `!`.
     pub fn stripped_type(&mut self, name: &str) -> Result<Type> {
-        match self.registry.type_def(name).filter(|_| !self.at(TokenKind::Bang)) {
-            Some(def) => Ok(Type::new(TypeKind::Dialect(self.instance(def, None)?))),
+        match self.registry.type_def(name) {
+            Some(def) => self.stripped_type_of(def),
             None => self.ty(),
         }
+    }
+
+    pub(crate) fn stripped_type_of(&mut self, def: &'static ParamDef) -> Result<Type> {
+        if self.at(TokenKind::Bang) {
+            return self.ty();
+        }
+        Ok(Type::new(match self.unknown_body(def)? {
+            Some(body) => TypeKind::Opaque { dialect: def.dialect(), body },
+            None => TypeKind::Dialect(self.instance(def, None)?),
+        }))
+    }
+
+    /// Takes `<...>` as it stands if the definition's syntax is unknown, and gives it with the mnemonic before it.
+    fn unknown_body(&mut self, def: &'static ParamDef) -> Result<Option<String>> {
+        if !self.at(TokenKind::Less) || ParamSyntax::is_known(def) {
+            return Ok(None);
+        }
+        let body = Span::new(self.token.start, self.end_of_brackets(self.token.start)?);
+        self.seek(body.end);
+        Ok(Some(format!("{}{}", def.mnemonic(), self.source.text(body))))
     }
 
     /// Reads and verifies what follows the mnemonic.

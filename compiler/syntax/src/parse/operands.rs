@@ -141,14 +141,18 @@ impl Parser<'_> {
     /// Adds the operands to the op, each with its type. If the counts differ, the error is at `span`.
     pub fn resolve(&self, state: &mut OpState, operands: &[Operand], types: &[Type], span: Span) -> Result {
         if operands.len() != types.len() {
-            let (operands, types) = (operands.len(), types.len());
-            return Err(self.error_at(
-                span,
-                format!("number of operands and types do not match: got {operands} operands and {types} types"),
-            ));
+            return Err(self.wrong_type_count(span, operands.len(), types.len()));
         }
         state.operands.extend(operands.iter().copied().zip(types.iter().copied()));
         Ok(())
+    }
+
+    #[cold]
+    pub(crate) fn wrong_type_count(&self, span: Span, operands: usize, types: usize) -> rilm_ir::Error {
+        self.error_at(
+            span,
+            format!("number of operands and types do not match: got {operands} operands and {types} types"),
+        )
     }
 
     /// `%name`, then `: type` and `{attributes}` where they are asked for, then any location.

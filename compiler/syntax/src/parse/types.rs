@@ -74,11 +74,13 @@ impl<'s> Parser<'s> {
     /// A type that passes `test`. `name` is the class's, such as `builtin.vector`, for the error.
     pub fn type_of_class(&mut self, name: &str, test: impl FnOnce(Type) -> bool) -> Result<Type> {
         let (start, ty) = (self.span(), self.ty()?);
-        if test(ty) {
-            return Ok(ty);
-        }
+        if test(ty) { Ok(ty) } else { Err(self.wrong_type_class(start, name, ty)) }
+    }
+
+    #[cold]
+    pub(crate) fn wrong_type_class(&self, start: Span, name: &str, ty: Type) -> rilm_ir::Error {
         let expected = if name.is_empty() { String::new() } else { format!(": expected {name}, but found '{ty}'") };
-        Err(self.error_at(self.span_from(start), format_args!("invalid kind of type specified{expected}")))
+        self.error_at(self.span_from(start), format_args!("invalid kind of type specified{expected}"))
     }
 
     /// One or more types with commas between them.
