@@ -6,6 +6,7 @@ pub mod memref;
 mod older;
 pub mod shaped;
 pub mod shared;
+pub mod spirv;
 
 use std::sync::LazyLock;
 
@@ -26,8 +27,9 @@ pub fn registry() -> &'static Registry {
 }
 
 /// Adds the hooks of a dialect, when it is first used.
-fn register(dialect: &str, _hooks: &mut Hooks) {
+fn register(dialect: &str, hooks: &mut Hooks) {
     match dialect {
+        "spirv" => spirv::register(hooks),
         _ => {}
     }
 }

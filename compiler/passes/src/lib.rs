@@ -5,6 +5,7 @@
 //! back ends share.
 
 pub mod build;
+pub mod gpu;
 mod lower;
 mod pipeline;
 pub mod rewrite;

@@ -1,0 +1,44 @@
+//! The `spirv` dialect. Its types and its target attributes are not in ODS, so they are defined here.
+
+mod abi;
+mod constant;
+mod extended;
+mod target;
+mod type_syntax;
+mod types;
+
+use rilm_ir::{Attr, AttrKind, Catalog, Instance, Result, Type};
+use rilm_syntax::{Hooks, Parser};
+
+pub use abi::InterfaceVariable;
+pub use target::{Requirements, TargetEnv};
+pub use types::{Decoration, Image, Member, SpirvType, Struct, pointer_type};
+
+pub fn register(hooks: &mut Hooks) {
+    abi::register(hooks);
+    constant::register(hooks);
+    extended::register(hooks);
+    target::register(hooks);
+    type_syntax::register(hooks);
+    types::register(hooks);
+}
+
+/// The case of an enum attribute such as `spirv.storage_class`, if it has one with this keyword.
+pub fn enum_case(catalog: &'static dyn Catalog, name: &str, keyword: &str) -> Option<Attr> {
+    let def = catalog.attr_def(name)?;
+    let cases = def.spec?.enumeration()?;
+    let params = vec![Attr::int(cases.value_of(keyword)?, Type::int(cases.width))];
+    Some(Attr::new(AttrKind::Dialect(Instance { def, params })))
+}
+
+/// A bare keyword as a case of the enum attribute `name`. An unknown one follows `complaint` in the error.
+fn parse_case(p: &mut Parser<'_>, name: &str, complaint: &str) -> Result<Attr> {
+    let start = p.span();
+    let keyword = p.keyword()?;
+    let close = if complaint.ends_with('\'') { "'" } else { "" };
+    enum_case(p.registry, name, keyword).ok_or_else(|| p.error_at(start, format!("{complaint}{keyword}{close}")))
+}
+
+fn keyword(case: &Attr) -> &'static str {
+    case.enum_keyword().unwrap_or_default()
+}
