@@ -1,11 +1,14 @@
 //! What MLIR's dialects define outside ODS.
 
 pub mod affine;
+mod bufferization;
 pub mod linalg;
 pub mod memref;
 mod older;
 pub mod shaped;
 pub mod shared;
+mod tensor;
+mod vector;
 pub mod spirv;
 
 use std::sync::LazyLock;
@@ -29,7 +32,13 @@ pub fn registry() -> &'static Registry {
 /// Adds the hooks of a dialect, when it is first used.
 fn register(dialect: &str, hooks: &mut Hooks) {
     match dialect {
+        "affine" => affine::register(hooks),
+        "bufferization" => bufferization::register(hooks),
+        "linalg" => linalg::register(hooks),
+        "memref" => memref::register(hooks),
         "spirv" => spirv::register(hooks),
+        "tensor" => tensor::register(hooks),
+        "vector" => vector::register(hooks),
         _ => {}
     }
 }

@@ -197,3 +197,13 @@ macro_rules! ensure {
         }
     };
 }
+
+/// [`ensure!`] for the messages that MLIR gives without the op's name.
+#[macro_export]
+macro_rules! ensure_plain {
+    ($op:expr, $holds:expr, $($message:tt)+) => {
+        if !$holds {
+            return Err($op.plain_error(format!($($message)+)));
+        }
+    };
+}

@@ -9,7 +9,7 @@
 //! ```
 
 use rilm_ir::print::AttrPrinter;
-use rilm_ir::{Attr, Check, DialectChecks, Infer, Instance, Op, ParamHooks, Region, Result, Type, Value};
+use rilm_ir::{Attr, Check, DialectChecks, Infer, Instance, NamedAttr, Op, ParamHooks, Region, Result, Type, Value};
 use rustc_hash::FxHashMap;
 
 use crate::format::{Directive, ParamDirective};
@@ -47,6 +47,7 @@ pub struct OpEntry {
     pub(crate) argument_names: Option<fn(Region<'_>, Namer<'_>)>,
     pub(crate) stand_in: Option<fn(Type) -> Type>,
     pub(crate) compatible_results: Option<fn(&[Type], &[Type]) -> bool>,
+    pub(crate) generic_attr: Option<fn(Op<'_>) -> Option<NamedAttr>>,
     pub(crate) outside_ods: bool,
 }
 
@@ -73,6 +74,8 @@ impl OpEntry {
         compatible_results: fn(&[Type], &[Type]) -> bool,
         result_names: fn(Op<'_>, Namer<'_>),
         argument_names: fn(Region<'_>, Namer<'_>),
+        /// An attribute that MLIR's verifier leaves on the op, and that only the generic form shows.
+        generic_attr: fn(Op<'_>) -> Option<NamedAttr>,
     }
 }
 

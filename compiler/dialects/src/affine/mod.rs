@@ -1,5 +1,39 @@
 //! The `affine` dialect.
 
+mod dma;
+mod scope;
+mod syntax;
+mod syntax_loops;
+mod verify;
 mod views;
 
-pub use views::{Applied, ForLoop, access};
+use rilm_syntax::Hooks;
+pub use views::{Applied, ForLoop, ParallelLoop, access};
+
+use crate::shaped::syntax::verifiers;
+
+pub(crate) fn register(hooks: &mut Hooks) {
+    syntax::register(hooks);
+    syntax_loops::register(hooks);
+    dma::register(hooks);
+    verifiers(
+        hooks,
+        &[
+            ("apply", verify::apply),
+            ("delinearize_index", verify::delinearize_index),
+            ("if", verify::conditional),
+            ("linearize_index", verify::linearize_index),
+            ("load", verify::load),
+            ("max", verify::min_or_max),
+            ("min", verify::min_or_max),
+            ("parallel", verify::parallel),
+            ("prefetch", verify::prefetch),
+            ("store", verify::store),
+            ("vector_load", verify::vector_access),
+            ("vector_store", verify::vector_access),
+            ("yield", verify::yielded),
+        ],
+    );
+    hooks.op("for").verify_regions(verify::for_loop);
+    hooks.op("if").verify_regions(verify::branches);
+}

@@ -40,6 +40,29 @@ impl<'m> ForLoop<'m> {
     }
 }
 
+/// An `affine.parallel`. The results of each bound come in groups, one group a loop, with the sizes given here.
+pub struct ParallelLoop<'m> {
+    pub lower: Applied<'m>,
+    pub upper: Applied<'m>,
+    pub lower_groups: Vec<usize>,
+    pub upper_groups: Vec<usize>,
+    pub steps: Vec<i64>,
+}
+
+impl<'m> ParallelLoop<'m> {
+    pub fn of(op: Op<'m>) -> Option<ParallelLoop<'m>> {
+        let (lower, upper) = (op.attr("lowerBoundsMap")?.as_affine_map()?, op.attr("upperBoundsMap")?.as_affine_map()?);
+        let groups = |name| op.ints_attr(name).into_iter().map(|size| size as u32 as usize).collect();
+        Some(ParallelLoop {
+            lower: Applied { map: lower, operands: op.operands().slice(..lower.inputs()) },
+            upper: Applied { map: upper, operands: op.operands().slice(lower.inputs()..) },
+            lower_groups: groups("lowerBoundsGroups"),
+            upper_groups: groups("upperBoundsGroups"),
+            steps: op.ints_attr("steps"),
+        })
+    }
+}
+
 /// The memref and the subscripts of an affine load, store or prefetch.
 pub fn access(op: Op<'_>) -> Option<(Value<'_>, Applied<'_>)> {
     Some((op.values("memref").first()?, Applied::of(op, "map", "indices")?))

@@ -1,8 +1,8 @@
 //! The named ops, each as its loops, the subscripts of its operands and what its body computes.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use rilm_ir::{AffineExpr, AffineMap};
+use rilm_ir::{AffineExpr, AffineMap, Attr};
 use rustc_hash::FxHashMap;
 
 use super::IteratorType;
@@ -25,6 +25,11 @@ pub(super) enum Body {
 }
 
 impl Body {
+    /// The body of a `linalg.elementwise` of this kind.
+    pub fn applying(kind: &str) -> Option<Body> {
+        POINTWISE.iter().map(|op| op.1).find(|body| matches!(body, Body::Apply(function, _) if *function == kind))
+    }
+
     pub fn inputs(self) -> usize {
         match self {
             Body::Apply(_, inputs) => inputs,
@@ -136,6 +141,11 @@ pub(super) struct Named {
 }
 
 impl Named {
+    /// The names of all the ops, without the dialect.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        POINTWISE.iter().map(|op| op.0).chain(INDEXED.iter().map(|op| op.0))
+    }
+
     /// Finds an op by its full name.
     pub fn find(name: &str) -> Option<&'static Named> {
         static TABLE: LazyLock<FxHashMap<&str, Named>> = LazyLock::new(|| {
@@ -151,17 +161,23 @@ pub(super) struct Subscripts {
     loops: &'static str,
     inputs: &'static str,
     output: &'static str,
+    plain_maps: OnceLock<Attr>,
 }
 
 impl Subscripts {
     fn read(text: &'static str) -> Subscripts {
         let (loops, operands) = text.split_once(": ").expect("loops come first");
         let (inputs, output) = operands.split_once(" -> ").expect("the output comes last");
-        Subscripts { loops, inputs, output }
+        Subscripts { loops, inputs, output, plain_maps: OnceLock::new() }
     }
 
     pub fn iterator_types(&self) -> Vec<IteratorType> {
         self.loops.chars().map(|letter| IteratorType::reducing_if(!self.output.contains(letter))).collect()
+    }
+
+    /// The array of maps for strides and dilations of one.
+    pub fn plain_maps(&self) -> &Attr {
+        self.plain_maps.get_or_init(|| Attr::array(self.maps(&[], &[]).into_iter().map(Attr::affine_map)))
     }
 
     /// Strides and dilations that are not given are one.

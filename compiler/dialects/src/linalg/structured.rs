@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rilm_ir::{AffineMap, Attr, AttrKind, Block, Catalog, DYNAMIC, Instance, Op, Type, Values};
 use smallvec::SmallVec;
 
-use super::named::{Body, Named};
+use super::named::Named;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IteratorType {
@@ -45,8 +45,15 @@ pub struct Structured<'m> {
     pub(super) kind: Kind,
 }
 
+/// Where MLIR keeps the maps of a named op once it has worked them out. It shows in the generic form.
+pub(super) const MEMOIZED_MAPS: &str = "linalg.memoized_indexing_maps";
+
 /// The maps of an op, borrowed where it holds them.
 pub(super) type Maps<'m> = SmallVec<[Cow<'m, AffineMap>; 4]>;
+
+fn borrowed(maps: &Attr) -> Maps<'_> {
+    maps.as_array().unwrap_or_default().iter().filter_map(Attr::as_affine_map).map(Cow::Borrowed).collect()
+}
 
 impl<'m> Structured<'m> {
     pub fn of(op: Op<'m>) -> Option<Structured<'m>> {
@@ -83,15 +90,29 @@ impl<'m> Structured<'m> {
     }
 
     pub(super) fn maps(self) -> Maps<'m> {
-        let written = self.op.attr("indexing_maps").filter(|_| self.op.is_inherent("indexing_maps"));
-        match written.and_then(Attr::as_array) {
-            Some(maps) => maps.iter().filter_map(Attr::as_affine_map).map(Cow::Borrowed).collect(),
-            None => self.implied_maps().into_iter().map(Cow::Owned).collect(),
+        let written = self.maps_attr_name().and_then(|name| self.op.attr(name));
+        written.filter(|maps| maps.as_array().is_some()).map_or_else(|| self.implied_maps(), borrowed)
+    }
+
+    /// The attribute that holds the op's maps, if they are written.
+    pub(super) fn maps_attr_name(self) -> Option<&'static str> {
+        match self.kind {
+            Kind::Generic | Kind::Elementwise | Kind::Contract => Some("indexing_maps"),
+            Kind::Named(Named { subscripts: Some(_), .. }) if self.op.is_inherent("indexing_maps") => Some("indexing_maps"),
+            Kind::Named(Named { subscripts: Some(_), .. }) => Some(MEMOIZED_MAPS),
+            _ => None,
         }
     }
 
     /// The maps of an op that does not spell them out.
-    pub(super) fn implied_maps(self) -> Vec<AffineMap> {
+    pub(super) fn implied_maps(self) -> Maps<'m> {
+        match self.kind {
+            Kind::Named(Named { subscripts: Some(subscripts), .. }) if !self.op.is_inherent("strides") => borrowed(subscripts.plain_maps()),
+            _ => self.computed_maps().into_iter().map(Cow::Owned).collect(),
+        }
+    }
+
+    fn computed_maps(self) -> Vec<AffineMap> {
         let (op, loops) = (self.op, self.widest_rank());
         let identity = AffineMap::identity(loops);
         let without_dimensions = || {
@@ -111,8 +132,7 @@ impl<'m> Structured<'m> {
                 vec![AffineMap::projection(loops, (0..loops).filter_map(source)), identity]
             }
             Kind::Named(Named { subscripts: Some(subscripts), .. }) => {
-                let factors = |name| if op.is_inherent(name) { op.ints_attr(name) } else { Vec::new() };
-                subscripts.maps(&factors("strides"), &factors("dilations"))
+                subscripts.maps(&op.ints_attr("strides"), &op.ints_attr("dilations"))
             }
             Kind::Named(_) => {
                 let map = |ty: Type| {
@@ -172,14 +192,5 @@ impl<'m> Structured<'m> {
 
     fn size_at(self, (operand, dim): (usize, usize)) -> i64 {
         self.op.operands().get(operand).and_then(|value| value.ty().shape().get(dim).copied()).unwrap_or(DYNAMIC)
-    }
-
-    /// How many inputs the op's definition calls for, if that is fixed.
-    pub fn expected_inputs(self) -> Option<usize> {
-        match self.kind {
-            Kind::Named(named) => Some(named.body.inputs()),
-            Kind::Contract => Some(Body::Product.inputs()),
-            _ => None,
-        }
     }
 }

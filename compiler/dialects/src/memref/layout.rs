@@ -2,9 +2,34 @@
 
 use std::ops::Range;
 
-use rilm_ir::{Attr, DYNAMIC, Op, Type, static_product, static_sum};
+use rilm_ir::{AffineExpr, AffineMap, Attr, AttrKind, DYNAMIC, Op, Type, row_major_strides, static_product, static_sum};
 
 use crate::shaped::{Mixed, Slice, collapsed_shape};
+
+/// MLIR asks this of the layout as an affine map, so `strided<[1]>` passes and `strided<[4, 1]>` never does.
+pub(super) fn has_identity_layout(ty: Type) -> bool {
+    ty.layout().is_none_or(|layout| matches!(layout.kind(), AttrKind::Strided { strides, offset: 0 } if *strides == [1]))
+}
+
+/// The one spelling of all the types with these strides: no layout if they are row-major, and else an affine map.
+pub(crate) fn canonical_layout(ty: Type) -> Type {
+    let Some((strides, offset)) = ty.strides_and_offset() else { return ty };
+    if offset == 0 && strides == row_major_strides(ty.shape()) {
+        return ty.with_shape(ty.shape());
+    }
+    let mut symbols = 0;
+    let mut term = |number: i64| {
+        symbols += usize::from(number == DYNAMIC);
+        if number == DYNAMIC { AffineExpr::Symbol(symbols - 1) } else { AffineExpr::Const(number) }
+    };
+    let offset = term(offset);
+    let mut terms: Vec<_> = strides.iter().enumerate().map(|(dim, &stride)| AffineExpr::Dim(dim) * term(stride)).collect();
+    // Among products of symbols, MLIR puts a symbolic offset second.
+    let second = offset.as_const().is_none() && strides.contains(&DYNAMIC);
+    terms.insert(if second { 1 } else { terms.len() }, offset);
+    let map = AffineMap::new(strides.len(), symbols, terms.into_iter().reduce(|sum, term| sum + term));
+    Type::memref_with(ty.shape(), ty.element(), Some(Attr::affine_map(map)), ty.memory_space().cloned())
+}
 
 fn strided_like(source: Type, shape: &[i64], strides: Vec<i64>, offset: i64) -> Type {
     Type::memref_with(shape, source.element(), Some(Attr::strided(strides, offset)), source.memory_space().cloned())
@@ -45,7 +70,7 @@ fn dropped_by_strides(full: Type, reduced: Type) -> Option<Vec<bool>> {
 
 /// The type of a `memref.expand_shape` to `shape`.
 pub fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]) -> Option<Type> {
-    if source.layout().is_none() {
+    if has_identity_layout(source) {
         return Some(source.with_shape(shape));
     }
     let (source_strides, offset) = source.strides_and_offset()?;
@@ -62,7 +87,7 @@ pub fn expanded_type(source: Type, shape: &[i64], groups: &[Range<usize>]) -> Op
 /// The type of a `memref.collapse_shape`; `None` too where a group is known not to be contiguous.
 pub fn collapsed_type(source: Type, groups: &[Range<usize>]) -> Option<Type> {
     let shape = collapsed_shape(source.shape(), groups);
-    if source.layout().is_none() {
+    if has_identity_layout(source) {
         return Some(source.with_shape(&shape));
     }
     let (strides, offset) = source.strides_and_offset()?;

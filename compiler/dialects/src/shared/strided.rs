@@ -1,19 +1,13 @@
 //! `OffsetSizeAndStrideOpInterface`, and lists that mix numbers with operands.
 
-use rilm_ir::{Attr, DYNAMIC, Focus, Op, Verdict};
+use rilm_ir::{DYNAMIC, Focus, Op, Verdict};
 
-fn numbers<'m>(op: Op<'m>, name: &str) -> &'m [i64] {
-    op.attr(name).and_then(Attr::as_dense_array).unwrap_or_default()
-}
-
-fn dynamic_count(numbers: &[i64]) -> usize {
-    numbers.iter().filter(|&&number| number == DYNAMIC).count()
-}
+use crate::shaped::checks::{count_dynamic, numbers};
 
 /// That the attribute `statics` has `length` entries, and the operands `dynamics` fill its gaps. `what` is one entry.
 pub fn verify_list(op: Op<'_>, what: &str, length: usize, statics: &'static str, dynamics: &str) -> Verdict {
     let numbers = numbers(op, statics);
-    let message = match dynamic_count(numbers) {
+    let message = match count_dynamic(numbers) {
         _ if numbers.len() != length => format!("expected {length} {what} values, got {}", numbers.len()),
         gaps if gaps != op.values(dynamics).len() => format!("expected {gaps} dynamic {what} values"),
         _ => return Ok(()),
@@ -36,7 +30,7 @@ pub fn verify(op: Op<'_>) -> Verdict {
 fn verify_lengths(op: Op<'_>, offset_count: usize, rank: usize) -> Verdict {
     let fail = |message: String| Err(op.plain_error(message));
     for (statics, name) in [("static_sizes", "sizes"), ("static_strides", "strides"), ("static_offsets", "offsets")] {
-        let (found, gaps) = (op.values(name).len(), dynamic_count(numbers(op, statics)));
+        let (found, gaps) = (op.values(name).len(), count_dynamic(numbers(op, statics)));
         if found != gaps {
             return fail(format!(
                 "expected the number of '{name}' to match the number of dynamic entries in '{statics}' ({found} vs {gaps})"

@@ -72,6 +72,13 @@ impl AttrPrinter {
         }
     }
 
+    /// [`AttrPrinter::arrow_types`], or nothing if there are none.
+    pub fn optional_arrow_types(&mut self, types: impl ExactSizeIterator<Item = Type>) {
+        if types.len() > 0 {
+            self.arrow_types(types);
+        }
+    }
+
     /// `2x?x4`.
     pub fn dimensions(&mut self, shape: &[i64]) {
         self.separated("x", shape, |p, &size| p.size(size));

@@ -245,20 +245,7 @@ impl Reader<'_> {
         } else {
             p.dict(attrs)?
         }
-        // The verifier finds the same faults, and underlines them better.
-        if p.is_recovering() {
-            return Ok(());
-        }
-        let is_wrong = |spec: &&rilm_ir::spec::AttrSpec| {
-            let attr = rilm_ir::find_attr(attrs, spec.name).filter(|_| spec.property.is_none());
-            attr.is_some_and(|attr| self.format.scope.accepts_attr(&spec.constraint.predicate, attr) == Some(false))
-        };
-        let Some(wrong) = self.format.spec.attributes.iter().filter(is_wrong).min_by_key(|spec| spec.name) else {
-            return Ok(());
-        };
-        let (op, name, summary) = (self.format.spec.name, wrong.name, wrong.constraint.summary);
-        let error = p.error_at(start, format!("'{op}' op attribute '{name}' failed to satisfy constraint: {summary}"));
-        Err(error.with_code(rilm_ir::Code::Constraint))
+        p.check_inherent_attrs(self.state, start)
     }
 
     /// `<{name = value}>`, for the inherent attributes that have no other place.

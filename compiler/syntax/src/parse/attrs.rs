@@ -1,10 +1,12 @@
 //! Builtin attributes.
 
-use rilm_ir::{Attr, AttrKind, DYNAMIC, NamedAttr, Result, Type, intern};
+use rilm_ir::check::Scope;
+use rilm_ir::spec::AttrSpec;
+use rilm_ir::{Attr, AttrKind, Code, DYNAMIC, NamedAttr, Result, Span, Type, intern};
 use rustc_hash::FxHashSet;
 
 use super::numbers::magnitude;
-use super::{Delimiter, Parser};
+use super::{Delimiter, OpState, Parser};
 use crate::TokenKind;
 
 impl<'s> Parser<'s> {
@@ -106,6 +108,44 @@ impl<'s> Parser<'s> {
             );
         }
         Ok(Attr::new(AttrKind::SymbolRef(path)))
+    }
+
+    /// What `convert`, which is known by `name`, makes of an attribute. It runs once for each distinct one.
+    pub fn converted_attr(&mut self, name: &'static str, from: &Attr, convert: impl FnOnce(&Self) -> Result<Attr>) -> Result<Attr> {
+        let key = (name, from.clone());
+        if let Some(known) = self.caches.converted.get(&key) {
+            return Ok(known.clone());
+        }
+        let converted = convert(self)?;
+        self.caches.converted.insert(key, converted.clone());
+        Ok(converted)
+    }
+
+    /// Appends the entries of a dictionary attribute, which may be an alias.
+    pub fn dict_attr(&mut self, entries: &mut Vec<NamedAttr>) -> Result {
+        if self.at(TokenKind::LBrace) {
+            return self.dict(entries);
+        }
+        let dict = self.attr_of_class("", None, |attr| attr.as_dict().is_some())?;
+        entries.extend_from_slice(dict.as_dict().unwrap_or_default());
+        Ok(())
+    }
+
+    /// Checks the attributes that the op has so far against its definition. `dict` is where they were written.
+    pub fn check_inherent_attrs(&self, state: &OpState, dict: Span) -> Result {
+        // The verifier finds the same faults, and underlines them better.
+        if self.is_recovering() {
+            return Ok(());
+        }
+        let (op, scope) = (state.def.name, Scope::new(self.registry, state.def.name));
+        let fails = |spec: &&AttrSpec| state.attr(spec.name).filter(|_| spec.property.is_none()).is_some_and(|attr| scope.accepts_attr(&spec.constraint.predicate, attr) == Some(false));
+        match state.def.spec.attributes.iter().filter(fails).min_by_key(|spec| spec.name) {
+            Some(spec) => {
+                let message = format!("'{op}' op attribute '{}' failed to satisfy constraint: {}", spec.name, spec.constraint.summary);
+                Err(self.error_at(dict, message).with_code(Code::Constraint))
+            }
+            None => Ok(()),
+        }
     }
 
     /// Appends the entries of `{a = 1, b}`, if that is next.

@@ -70,6 +70,7 @@ struct Caches<'s> {
     ops: FxHashMap<(&'s str, &'static str), Option<&'static OpDef>>,
     attr_names: FxHashMap<&'s [u8], &'static str>,
     distinct: FxHashMap<u64, Attr>,
+    converted: FxHashMap<(&'static str, Attr), Attr>,
 }
 
 pub struct Parser<'s> {

@@ -1,5 +1,8 @@
 //! Operands and arguments as written, and the op that a parse hook fills in.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 use rilm_ir::{Attr, BlockId, NamedAttr, OPERAND_SEGMENTS, OpDef, RegionId, Result, Span, Type, find_attr};
 
 use super::locations::TrailingLocation;
@@ -81,7 +84,15 @@ impl OpState {
     }
 
     pub fn set_segment_sizes(&mut self, sizes: &[usize]) {
-        self.set_attr(OPERAND_SEGMENTS, Attr::i32_array(sizes.iter().map(|&size| size as i64)));
+        thread_local! {
+            /// Few lists of sizes occur, and each occurs often.
+            static KNOWN: RefCell<FxHashMap<Box<[usize]>, Attr>> = RefCell::default();
+        }
+        let attr = KNOWN.with_borrow_mut(|known| {
+            let make = || Attr::i32_array(sizes.iter().map(|&size| size as i64));
+            known.get(sizes).cloned().unwrap_or_else(|| known.entry(sizes.into()).or_insert_with(make).clone())
+        });
+        self.set_attr(OPERAND_SEGMENTS, attr);
     }
 }
 
@@ -148,7 +159,7 @@ impl Parser<'_> {
     }
 
     #[cold]
-    pub(crate) fn wrong_type_count(&self, span: Span, operands: usize, types: usize) -> rilm_ir::Error {
+    pub fn wrong_type_count(&self, span: Span, operands: usize, types: usize) -> rilm_ir::Error {
         self.error_at(
             span,
             format!("number of operands and types do not match: got {operands} operands and {types} types"),

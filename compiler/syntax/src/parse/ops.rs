@@ -316,7 +316,8 @@ impl<'s> Parser<'s> {
         properties.map_or(Ok(()), |properties| self.set_properties(state, properties))
     }
 
-    fn set_properties(&self, state: &mut OpState, properties: Attr) -> Result {
+    /// Gives the op the attributes in its `<...>`.
+    pub fn set_properties(&self, state: &mut OpState, properties: Attr) -> Result {
         let def = state.def;
         match properties.kind() {
             _ if !def.is_registered() => state.attrs.push(NamedAttr::new(PROPERTIES, properties)),

@@ -246,6 +246,15 @@ impl Printer<'_> {
             self.names.print_results(&mut self.out, op);
             self.str(" = ");
         }
+        self.op_without_results(op);
+        if let Some(location) = location {
+            self.str(" ");
+            self.trailing_location(&location);
+        }
+    }
+
+    /// The op from its name on, without its location.
+    pub fn op_without_results(&mut self, op: Op<'_>) {
         let syntax = OpSyntax::of(op.def());
         if self.options.generic || !syntax.is_known() {
             self.string(op.name());
@@ -254,10 +263,6 @@ impl Printer<'_> {
             let short = op.name().strip_prefix(self.default_dialect).and_then(|name| name.strip_prefix('.'));
             self.str(short.filter(|name| !name.contains('.')).unwrap_or(op.name()));
             syntax.print(self, op);
-        }
-        if let Some(location) = location {
-            self.str(" ");
-            self.trailing_location(&location);
         }
     }
 
@@ -269,7 +274,11 @@ impl Printer<'_> {
         // MLIR numbers the aliases in an op's regions first, then in its types, then in its attributes by name.
         let mut turns = Vec::new();
         let mut entry = |p: &mut Self, attr: &NamedAttr| turns.push((attr.name, p.out_of_turn(|p| p.named_attr(attr))));
-        let (inherent, others): (Vec<_>, Vec<_>) = op.attrs().iter().partition(|attr| op.is_inherent(attr.name));
+        let (inherent, mut others): (Vec<_>, Vec<_>) = op.attrs().iter().partition(|attr| op.is_inherent(attr.name));
+        let added = OpSyntax::of(op.def()).entry.generic_attr.and_then(|hook| hook(op));
+        if let Some(added) = added.as_ref().filter(|added| op.attr(added.name).is_none()) {
+            others.insert(others.partition_point(|attr| attr.name < added.name), added);
+        }
         let others = match others.split_first() {
             Some((first, others)) if first.name == PROPERTIES => {
                 self.delimited(" <", [&first.value], ">", |p, properties| p.attr(properties));
