@@ -2,7 +2,10 @@
 
 use rilm_ir::check::Function;
 use rilm_ir::spec::Effects;
-use rilm_ir::{AttrKind, Code, Flag, NamedAttr, OPERAND_SEGMENTS, Op, Region, Result, Type, Verdict, compatible_shapes, ensure, ensure_plain};
+use rilm_ir::{
+    AttrKind, Code, Flag, NamedAttr, OPERAND_SEGMENTS, Op, Region, Result, Type, Verdict, compatible_shapes, ensure,
+    ensure_plain,
+};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, TokenKind};
 
 use crate::shaped::checks::dynamic_sizes;
@@ -74,7 +77,11 @@ fn verify_materialize(op: Op<'_>) -> Verdict {
     } else {
         ensure!(op, op.results().is_empty(), "memref 'dest' implies zero results");
     }
-    ensure!(op, op.attr("writable").is_some() == dest.is_memref(), "'writable' must be specified if and only if the destination is of memref type");
+    ensure!(
+        op,
+        op.attr("writable").is_some() == dest.is_memref(),
+        "'writable' must be specified if and only if the destination is of memref type"
+    );
     ensure!(op, source.has_rank() == dest.has_rank(), "source/destination shapes are incompatible");
     ensure!(op, source.rank() == dest.rank(), "rank mismatch between source and destination shape");
     ensure!(op, compatible_shapes(source.shape(), dest.shape()), "source/destination shapes are incompatible");
@@ -82,8 +89,16 @@ fn verify_materialize(op: Op<'_>) -> Verdict {
 }
 
 fn verify_dealloc(op: Op<'_>) -> Verdict {
-    ensure!(op, op.values("memrefs").len() == op.values("conditions").len(), "must have the same number of conditions as memrefs to deallocate");
-    ensure!(op, op.values("retained").len() == op.results().len(), "must have the same number of updated conditions (results) as retained operands");
+    ensure!(
+        op,
+        op.values("memrefs").len() == op.values("conditions").len(),
+        "must have the same number of conditions as memrefs to deallocate"
+    );
+    ensure!(
+        op,
+        op.values("retained").len() == op.results().len(),
+        "must have the same number of updated conditions (results) as retained operands"
+    );
     Ok(())
 }
 
@@ -102,12 +117,22 @@ fn verify_conversion(op: Op<'_>) -> Verdict {
 
 fn verify_op_attr(op: Op<'_>, attr: &NamedAttr) -> Verdict {
     let name = attr.name;
-    ensure_plain!(op, name == "bufferization.manual_deallocation", "attribute '\"{name}\"' not supported as an op attribute by the bufferization dialect");
+    ensure_plain!(
+        op,
+        name == "bufferization.manual_deallocation",
+        "attribute '\"{name}\"' not supported as an op attribute by the bufferization dialect"
+    );
     let spec = op.def().spec;
     let manages = |effects: Effects| effects.allocates || effects.frees;
-    let declares = manages(spec.effects) || spec.operands.iter().chain(&spec.results).any(|value| manages(value.effects));
-    let only_cpp_knows = op.implements("MemoryEffectOpInterface") && !op.has(Flag::DeclaredEffects) && !op.has(Flag::Pure);
-    ensure!(op, declares || only_cpp_knows, "attribute '{name}' can be used only on ops that have an allocation and/or free side effect");
+    let declares =
+        manages(spec.effects) || spec.operands.iter().chain(&spec.results).any(|value| manages(value.effects));
+    let only_cpp_knows =
+        op.implements("MemoryEffectOpInterface") && !op.has(Flag::DeclaredEffects) && !op.has(Flag::Pure);
+    ensure!(
+        op,
+        declares || only_cpp_knows,
+        "attribute '{name}' can be used only on ops that have an allocation and/or free side effect"
+    );
     Ok(())
 }
 
@@ -119,14 +144,22 @@ fn verify_argument_attr(op: Op<'_>, _index: usize, NamedAttr { name, value }: &N
         }
         "bufferization.access" => {
             ensure_plain!(op, value.as_bytes().is_some(), "'{name}' is expected to be a string attribute");
-            ensure_plain!(op, matches!(value.as_str(), Some("none" | "read" | "write" | "read-write")), "invalid value for '{name}'");
+            ensure_plain!(
+                op,
+                matches!(value.as_str(), Some("none" | "read" | "write" | "read-write")),
+                "invalid value for '{name}'"
+            );
         }
         "bufferization.buffer_layout" => {
             let is_layout = matches!(value.kind(), AttrKind::AffineMap(_) | AttrKind::Strided { .. })
                 || value.instance().is_some_and(|instance| instance.def.implements("MemRefLayoutAttrInterface"));
             ensure_plain!(op, is_layout, "'{name}' is expected to be a memref layout attribute");
         }
-        _ => return Err(op.plain_error(format!("attribute '{name}' not supported as a region arg attribute by the bufferization dialect"))),
+        _ => {
+            return Err(op.plain_error(format!(
+                "attribute '{name}' not supported as a region arg attribute by the bufferization dialect"
+            )));
+        }
     }
     Ok(())
 }

@@ -7,9 +7,9 @@ pub mod memref;
 mod older;
 pub mod shaped;
 pub mod shared;
+pub mod spirv;
 mod tensor;
 mod vector;
-pub mod spirv;
 
 use std::sync::LazyLock;
 

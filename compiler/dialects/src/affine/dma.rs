@@ -12,7 +12,8 @@ use super::views::Applied;
 use crate::shaped::syntax::{self, print_types};
 
 /// The attribute that holds each map, and what messages call its memref and its indices.
-const PARTS: [(&str, &str, &str); 3] = [("src_map", "source", "src "), ("dst_map", "destination", "dst "), ("tag_map", "tag", "tag ")];
+const PARTS: [(&str, &str, &str); 3] =
+    [("src_map", "source", "src "), ("dst_map", "destination", "dst "), ("tag_map", "tag", "tag ")];
 const TAG_ONLY: [(&str, &str, &str); 1] = [("tag_map", "tag", "")];
 
 pub(super) fn register(hooks: &mut Hooks) {
@@ -44,14 +45,23 @@ fn verify(op: Op<'_>) -> Verdict {
     ensure!(op, rest.len() == 1 || (rest.len() == 3 && addresses.len() == 3), "incorrect number of operands");
     let mnemonic = op.name().trim_start_matches("affine.");
     for ((_, subscripts), (_, _, whose)) in addresses.iter().zip(parts(op)) {
-        ensure!(op, subscripts.operands.types().all(Type::is_index), "{whose}index to {mnemonic} must have 'index' type");
-        ensure!(op, all_are_dims(op, subscripts.operands), "{whose}index must be a valid dimension or symbol identifier");
+        ensure!(
+            op,
+            subscripts.operands.types().all(Type::is_index),
+            "{whose}index to {mnemonic} must have 'index' type"
+        );
+        ensure!(
+            op,
+            all_are_dims(op, subscripts.operands),
+            "{whose}index must be a valid dimension or symbol identifier"
+        );
     }
     Ok(())
 }
 
 fn parse_start(p: &mut Parser<'_>, state: &mut OpState) -> Result {
-    let mut address = |part: usize| parse_address(p, state, PARTS[part].0).and_then(|read| p.expect(TokenKind::Comma).map(|()| read));
+    let mut address =
+        |part: usize| parse_address(p, state, PARTS[part].0).and_then(|read| p.expect(TokenKind::Comma).map(|()| read));
     let addresses = [address(0)?, address(1)?, address(2)?];
     let length = p.operand()?;
     syntax::parse_dma_start(p, state, addresses, (3, length), "expected three types")

@@ -65,9 +65,11 @@ impl<'m> Scope<'m> {
     }
 
     fn is_at_or_above_top(self, value: Value<'m>) -> bool {
-        let outward = |region: &Region<'m>| region_around(region.parent_op().filter(|op| !op.has(Flag::IsolatedFromAbove))?);
+        let outward =
+            |region: &Region<'m>| region_around(region.parent_op().filter(|op| !op.has(Flag::IsolatedFromAbove))?);
         let home = value.block().and_then(Block::region);
-        self.0.is_some() && (self.0 == home || std::iter::successors(self.0, outward).any(|region| Some(region) == home))
+        self.0.is_some()
+            && (self.0 == home || std::iter::successors(self.0, outward).any(|region| Some(region) == home))
     }
 }
 
@@ -93,9 +95,14 @@ fn size_is_symbol<'m>(dim: Op<'m>, pending: &mut Vec<(Value<'m>, Role)>) -> bool
     if shaped.block().and_then(Block::parent_op).is_some_and(starts_scope) {
         return true;
     }
-    let before_cast = |op: &Op<'m>| op.is("memref.cast").then(|| op.operands().first().filter(|from| from.ty().has_rank())?.defining_op())?;
-    let origin = std::iter::successors(shaped.defining_op(), before_cast).take(rilm_ir::limits::MAX_NESTING as usize).last();
-    let (Some(origin), Some(index)) = (origin, dim.operands().get(1).and_then(Value::constant_int)) else { return false };
+    let before_cast = |op: &Op<'m>| {
+        op.is("memref.cast").then(|| op.operands().first().filter(|from| from.ty().has_rank())?.defining_op())?
+    };
+    let origin =
+        std::iter::successors(shaped.defining_op(), before_cast).take(rilm_ir::limits::MAX_NESTING as usize).last();
+    let (Some(origin), Some(index)) = (origin, dim.operands().get(1).and_then(Value::constant_int)) else {
+        return false;
+    };
     let sizes = match origin.name() {
         "memref.alloc" => origin.values("dynamicSizes"),
         "memref.view" | "memref.subview" => origin.values("sizes"),

@@ -16,7 +16,8 @@ pub(super) fn register(hooks: &mut Hooks) {
 pub(super) fn parse_inputs(p: &mut Parser<'_>, state: &mut OpState) -> Result<(usize, usize)> {
     let mut count = |delimiter| {
         let before = state.operands.len();
-        p.each_operand(delimiter, |operand| state.operand(operand, Type::index())).map(|()| state.operands.len() - before)
+        p.each_operand(delimiter, |operand| state.operand(operand, Type::index()))
+            .map(|()| state.operands.len() - before)
     };
     Ok((count(Delimiter::Paren)?, count(Delimiter::OptionalSquare)?))
 }
@@ -36,7 +37,9 @@ fn parse_applied(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     let inputs = parse_inputs(p, state)?;
     p.optional_dict(&mut state.attrs)?;
     let results = match attr.as_affine_map().filter(|_| state.def.name == "affine.apply") {
-        Some(map) if inputs != (map.dims, map.symbols) => return Err(p.error_at(state.name_span, "dimension or symbol index mismatch")),
+        Some(map) if inputs != (map.dims, map.symbols) => {
+            return Err(p.error_at(state.name_span, "dimension or symbol index mismatch"));
+        }
         Some(map) => map.results.len(),
         None => 1,
     };
@@ -66,7 +69,8 @@ pub(super) fn print_address(p: &mut Printer<'_>, (memref, subscripts): (rilm_ir:
 
 fn parse_access(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     let stores = state.def.spec.results.is_empty();
-    let stored = stores.then(|| p.operand().and_then(|value| p.expect(TokenKind::Comma).map(|()| value))).transpose()?;
+    let stored =
+        stores.then(|| p.operand().and_then(|value| p.expect(TokenKind::Comma).map(|()| value))).transpose()?;
     let address = parse_address(p, state, "map")?;
     p.optional_dict(&mut state.attrs)?;
     let memref = colon_memref_type(p)?;

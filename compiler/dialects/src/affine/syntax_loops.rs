@@ -37,11 +37,15 @@ fn parse_bound(p: &mut Parser<'_>, state: &mut OpState, side: &str, combiner: &s
     let (start, bound) = (p.span(), p.attr_of_type(Some(Type::index()))?);
     let Some(map) = bound.as_affine_map() else {
         let constant = bound.as_int().map(|number| Attr::affine_map(AffineMap::constant(number)));
-        return constant.ok_or_else(|| p.error_at(state.name_span, "expected valid affine map representation for loop bounds"));
+        return constant
+            .ok_or_else(|| p.error_at(state.name_span, "expected valid affine map representation for loop bounds"));
     };
     parse_counted_inputs(p, state, "affine map", map.dims, map.symbols)?;
     if map.results.len() > 1 && !combines {
-        return Err(p.error_at(start, format!("{side} loop bound affine map with multiple results requires '{combiner}' prefix")));
+        return Err(p.error_at(
+            start,
+            format!("{side} loop bound affine map with multiple results requires '{combiner}' prefix"),
+        ));
     }
     Ok(bound)
 }
@@ -162,7 +166,12 @@ fn merged(known: &mut Vec<Operand>, operands: &[Operand], leaf: fn(usize) -> Aff
 }
 
 /// `(%i, max(%j, 0))`: one map with the results of all the bounds, and the number of results of each.
-fn parse_bounds(p: &mut Parser<'_>, state: &mut OpState, combiner: &str, [map_name, groups_name]: [&'static str; 2]) -> Result {
+fn parse_bounds(
+    p: &mut Parser<'_>,
+    state: &mut OpState,
+    combiner: &str,
+    [map_name, groups_name]: [&'static str; 2],
+) -> Result {
     let (mut dims, mut symbols, mut results) = (Vec::new(), Vec::new(), Vec::new());
     let groups = p.list(Delimiter::Paren, |p| {
         let (bounds, own_dims, own_symbols) = if p.eat_keyword(combiner) {
@@ -172,14 +181,18 @@ fn parse_bounds(p: &mut Parser<'_>, state: &mut OpState, combiner: &str, [map_na
         } else {
             p.affine_expr_of_operands().map(|(bound, dims, symbols)| (vec![bound], dims, symbols))?
         };
-        let (dims, symbols) = (merged(&mut dims, &own_dims, AffineExpr::Dim), merged(&mut symbols, &own_symbols, AffineExpr::Symbol));
+        let (dims, symbols) =
+            (merged(&mut dims, &own_dims, AffineExpr::Dim), merged(&mut symbols, &own_symbols, AffineExpr::Symbol));
         results.extend(bounds.iter().map(|bound| bound.substitute(&dims, &symbols)));
         Ok(bounds.len() as i64)
     })?;
     state.operands_of(&dims, Type::index());
     state.operands_of(&symbols, Type::index());
     state.set_attr(map_name, Attr::affine_map(AffineMap::new(dims.len(), symbols.len(), results)));
-    state.set_attr(groups_name, Attr::dense(Dense::from_ints(Type::tensor(&[groups.len() as i64], Type::i32()), groups)));
+    state.set_attr(
+        groups_name,
+        Attr::dense(Dense::from_ints(Type::tensor(&[groups.len() as i64], Type::i32()), groups)),
+    );
     Ok(())
 }
 
@@ -187,7 +200,9 @@ fn print_bounds(p: &mut Printer<'_>, Applied { map, operands }: Applied<'_>, gro
     let mut results = map.results.iter();
     p.delimited("(", groups, ")", |p, &size| {
         let (open, close) = if size == 1 { ("", "") } else { (combiner, ")") };
-        p.delimited(open, results.by_ref().take(size), close, |p, bound| p.affine_expr_of_values(bound, operands, operands.slice(map.dims..)));
+        p.delimited(open, results.by_ref().take(size), close, |p, bound| {
+            p.affine_expr_of_values(bound, operands, operands.slice(map.dims..))
+        });
     });
 }
 
@@ -206,7 +221,13 @@ fn parse_parallel(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     parse_bounds(p, state, "min", ["upperBoundsMap", "upperBoundsGroups"])?;
     let mut steps = vec![1; indices.len()];
     if p.eat_keyword("step") {
-        let written = p.affine_map_of_operands(Delimiter::Paren)?.0.results.iter().map(AffineExpr::as_const).collect::<Option<_>>();
+        let written = p
+            .affine_map_of_operands(Delimiter::Paren)?
+            .0
+            .results
+            .iter()
+            .map(AffineExpr::as_const)
+            .collect::<Option<_>>();
         steps = written.ok_or_else(|| p.error_at(state.name_span, "steps must be constant integers"))?;
     }
     state.set_attr("steps", Attr::array(steps.into_iter().map(Attr::i64)));

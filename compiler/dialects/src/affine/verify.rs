@@ -37,7 +37,11 @@ pub(super) fn apply(op: Op<'_>) -> Verdict {
     ensure!(op, map.results.len() == 1, "mapping must produce one value");
     for symbol in op.operands().slice(map.dims..).iter() {
         let scope = Scope::of(op);
-        ensure_plain!(op, scope.admits(symbol, Role::Symbol) || !scope.admits(symbol, Role::Dim), "dimensional operand cannot be used as a symbol");
+        ensure_plain!(
+            op,
+            scope.admits(symbol, Role::Symbol) || !scope.admits(symbol, Role::Dim),
+            "dimensional operand cannot be used as a symbol"
+        );
     }
     Ok(())
 }
@@ -51,21 +55,37 @@ pub(super) fn for_loop(op: Op<'_>) -> Verdict {
     let Some(ForLoop { lower, upper, inits, .. }) = ForLoop::of(op) else { return Ok(()) };
     let args = op.region(0).args();
     region_branch::verify_loop(op, inits, args.slice(1..))?;
-    ensure!(op, args.first().is_some_and(|first| first.ty().is_index()), "expected body to have a single index argument for the induction variable");
+    ensure!(
+        op,
+        args.first().is_some_and(|first| first.ty().is_index()),
+        "expected body to have a single index argument for the induction variable"
+    );
     for bound in [lower, upper].into_iter().filter(|bound| bound.map.inputs() > 0) {
         roles(op, bound.operands, bound.map.dims)?;
     }
     ensure!(op, !lower.map.results.is_empty(), "expected lower bound map to have at least one result");
     ensure!(op, !upper.map.results.is_empty(), "expected upper bound map to have at least one result");
     let results = op.results().len();
-    ensure!(op, results == 0 || inits.len() == results, "mismatch between the number of loop-carried values and results");
-    ensure!(op, results == 0 || args.len() - 1 == results, "mismatch between the number of basic block args and results");
+    ensure!(
+        op,
+        results == 0 || inits.len() == results,
+        "mismatch between the number of loop-carried values and results"
+    );
+    ensure!(
+        op,
+        results == 0 || args.len() - 1 == results,
+        "mismatch between the number of basic block args and results"
+    );
     Ok(())
 }
 
 pub(super) fn conditional(op: Op<'_>) -> Verdict {
     let Some(set) = op.attr("condition").and_then(Attr::as_integer_set) else { return Ok(()) };
-    ensure!(op, op.operands().len() == set.dims + set.symbols, "operand count and condition integer set dimension and symbol count must match");
+    ensure!(
+        op,
+        op.operands().len() == set.dims + set.symbols,
+        "operand count and condition integer set dimension and symbol count must match"
+    );
     roles(op, op.operands(), set.dims)
 }
 
@@ -77,9 +97,16 @@ pub(super) fn branches(op: Op<'_>) -> Verdict {
 }
 
 pub(super) fn parallel(op: Op<'_>) -> Verdict {
-    let Some(ParallelLoop { lower, upper, lower_groups, upper_groups, steps }) = ParallelLoop::of(op) else { return Ok(()) };
-    let [args, lowers, uppers, steps] = [op.region(0).args().len(), lower_groups.len(), upper_groups.len(), steps.len()];
-    ensure!(op, [args, lowers, uppers] == [steps; 3], "the number of region arguments ({args}) and the number of map groups for lower ({lowers}) and upper bound ({uppers}), and the number of steps ({steps}) must all match");
+    let Some(ParallelLoop { lower, upper, lower_groups, upper_groups, steps }) = ParallelLoop::of(op) else {
+        return Ok(());
+    };
+    let [args, lowers, uppers, steps] =
+        [op.region(0).args().len(), lower_groups.len(), upper_groups.len(), steps.len()];
+    ensure!(
+        op,
+        [args, lowers, uppers] == [steps; 3],
+        "the number of region arguments ({args}) and the number of map groups for lower ({lowers}) and upper bound ({uppers}), and the number of steps ({steps}) must all match"
+    );
     for (side, bound, groups) in [("lower", lower, lower_groups), ("upper", upper, upper_groups)] {
         ensure!(op, !groups.contains(&0), "expected {side} bound map to have at least one result");
         let total: usize = groups.iter().sum();
@@ -118,8 +145,16 @@ fn reduces(kind: &str, ty: Type) -> bool {
 
 pub(super) fn yielded(op: Op<'_>) -> Verdict {
     let Some(parent) = op.parent().filter(|parent| parent.def().kind != OpKind::Opaque) else { return Ok(()) };
-    ensure!(op, matches!(parent.name(), "affine.if" | "affine.for" | "affine.parallel"), "only terminates affine.if/for/parallel regions");
-    ensure!(op, parent.results().len() == op.operands().len(), "parent of yield must have same number of results as the yield operands");
+    ensure!(
+        op,
+        matches!(parent.name(), "affine.if" | "affine.for" | "affine.parallel"),
+        "only terminates affine.if/for/parallel regions"
+    );
+    ensure!(
+        op,
+        parent.results().len() == op.operands().len(),
+        "parent of yield must have same number of results as the yield operands"
+    );
     ensure!(op, parent.results().types().eq(op.operands().types()), "types mismatch between yield op and its parent");
     Ok(())
 }
@@ -137,20 +172,32 @@ pub(super) fn load(op: Op<'_>) -> Verdict {
 }
 
 pub(super) fn store(op: Op<'_>) -> Verdict {
-    ensure!(op, op.operand(0).ty() == op.operand(1).ty().element(), "value to store must have the same type as memref element type");
+    ensure!(
+        op,
+        op.operand(0).ty() == op.operand(1).ty().element(),
+        "value to store must have the same type as memref element type"
+    );
     subscripts(op)
 }
 
 pub(super) fn vector_access(op: Op<'_>) -> Verdict {
     subscripts(op)?;
     let vector = op.results().first().unwrap_or_else(|| op.operand(0)).ty();
-    ensure!(op, vector.element() == op.type_of("memref").element(), "requires memref and vector types of the same elemental type");
+    ensure!(
+        op,
+        vector.element() == op.type_of("memref").element(),
+        "requires memref and vector types of the same elemental type"
+    );
     Ok(())
 }
 
 pub(super) fn prefetch(op: Op<'_>) -> Verdict {
     let Some((memref, Applied { map, operands })) = access(op) else { return Ok(()) };
-    ensure!(op, map.results.len() == memref.ty().rank(), "affine.prefetch affine map num results must equal memref rank");
+    ensure!(
+        op,
+        map.results.len() == memref.ty().rank(),
+        "affine.prefetch affine map num results must equal memref rank"
+    );
     ensure!(op, map.inputs() == operands.len(), "too few operands");
     ensure!(op, all_are_dims(op, operands), "index must be a valid dimension or symbol identifier");
     Ok(())
@@ -162,18 +209,34 @@ fn basis_fits(op: Op<'_>, indices: Values<'_>) -> bool {
 }
 
 fn dynamic_basis(op: Op<'_>) -> Verdict {
-    ensure!(op, count_dynamic(numbers(op, "static_basis")) == op.values("dynamic_basis").len(), "mismatch between dynamic and static basis (kDynamic marker but no corresponding dynamic basis entry) -- this can only happen due to an incorrect fold/rewrite");
+    ensure!(
+        op,
+        count_dynamic(numbers(op, "static_basis")) == op.values("dynamic_basis").len(),
+        "mismatch between dynamic and static basis (kDynamic marker but no corresponding dynamic basis entry) -- this can only happen due to an incorrect fold/rewrite"
+    );
     Ok(())
 }
 
 pub(super) fn delinearize_index(op: Op<'_>) -> Verdict {
-    ensure!(op, basis_fits(op, op.results()), "should return an index for each basis element and up to one extra index");
+    ensure!(
+        op,
+        basis_fits(op, op.results()),
+        "should return an index for each basis element and up to one extra index"
+    );
     dynamic_basis(op)?;
-    ensure!(op, numbers(op, "static_basis").iter().all(|&size| size > 0 || size == DYNAMIC), "no basis element may be statically non-positive");
+    ensure!(
+        op,
+        numbers(op, "static_basis").iter().all(|&size| size > 0 || size == DYNAMIC),
+        "no basis element may be statically non-positive"
+    );
     Ok(())
 }
 
 pub(super) fn linearize_index(op: Op<'_>) -> Verdict {
-    ensure!(op, basis_fits(op, op.values("multi_index")), "should be passed a basis element for each index except possibly the first");
+    ensure!(
+        op,
+        basis_fits(op, op.values("multi_index")),
+        "should be passed a basis element for each index except possibly the first"
+    );
     dynamic_basis(op)
 }

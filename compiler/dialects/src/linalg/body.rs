@@ -91,7 +91,9 @@ impl Scalars<'_, '_> {
         let from = self.builder.ty(value);
         if let Some(part) = to.complex_part().filter(|part| from != to && part.is_float()) {
             let parts = match from.complex_part() {
-                Some(old) if old.is_float() => ["complex.re", "complex.im"].map(|name| self.builder.value(name, &[value], old)).map(|old| self.cast(old, part)),
+                Some(old) if old.is_float() => ["complex.re", "complex.im"]
+                    .map(|name| self.builder.value(name, &[value], old))
+                    .map(|old| self.cast(old, part)),
                 None if from.is_int_or_float() => [self.cast(value, part), self.constant(Attr::float(0.0, part), part)],
                 _ => return value,
             };
@@ -149,7 +151,12 @@ impl Scalars<'_, '_> {
             () if all(Type::is_float) => ops[0],
             () if all(Type::is_int) => ops[1 + usize::from(all(|ty| ty.width() == Some(1)))],
             () if all(|ty| ty.complex_part().is_some()) => ops[3],
-            () => return Err(format!("Cannot build binary Linalg operation: expects allComplex, allFloatingPoint, or allInteger, got '{}' and '{}'", types[0], types[1])),
+            () => {
+                return Err(format!(
+                    "Cannot build binary Linalg operation: expects allComplex, allFloatingPoint, or allInteger, got '{}' and '{}'",
+                    types[0], types[1]
+                ));
+            }
         };
         match function.strip_suffix("_unsigned") {
             _ if !name.is_empty() => Ok(self.like(name, &[a, b], a)),

@@ -45,7 +45,9 @@ pub(crate) fn register(hooks: &mut Hooks) {
         ],
     );
     hooks.checks.op_attr = Some(verify_op_attr);
-    named::Named::names().for_each(|name| drop(hooks.op(name).generic_attr(memoized_maps)));
+    for name in named::Named::names() {
+        hooks.op(name).generic_attr(memoized_maps);
+    }
     hooks.op("generic").argument_names(|region, name| name_arguments(region, name, "out"));
     hooks.ops(&["map", "reduce"], |op| op.argument_names(|region, name| name_arguments(region, name, "init")));
     result_names! { hooks,
@@ -56,7 +58,11 @@ pub(crate) fn register(hooks: &mut Hooks) {
 
 fn name_arguments(region: Region<'_>, name: Namer<'_>, init: &str) {
     let inputs = region.parent_op().map_or(0, |op| op.operand_range(0).len());
-    region.args().iter().enumerate().for_each(|(index, argument)| name(argument, if index < inputs { "in" } else { init }));
+    region
+        .args()
+        .iter()
+        .enumerate()
+        .for_each(|(index, argument)| name(argument, if index < inputs { "in" } else { init }));
 }
 
 fn memoized_maps(op: Op<'_>) -> Option<NamedAttr> {

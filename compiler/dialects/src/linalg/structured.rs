@@ -98,7 +98,9 @@ impl<'m> Structured<'m> {
     pub(super) fn maps_attr_name(self) -> Option<&'static str> {
         match self.kind {
             Kind::Generic | Kind::Elementwise | Kind::Contract => Some("indexing_maps"),
-            Kind::Named(Named { subscripts: Some(_), .. }) if self.op.is_inherent("indexing_maps") => Some("indexing_maps"),
+            Kind::Named(Named { subscripts: Some(_), .. }) if self.op.is_inherent("indexing_maps") => {
+                Some("indexing_maps")
+            }
             Kind::Named(Named { subscripts: Some(_), .. }) => Some(MEMOIZED_MAPS),
             _ => None,
         }
@@ -107,7 +109,9 @@ impl<'m> Structured<'m> {
     /// The maps of an op that does not spell them out.
     pub(super) fn implied_maps(self) -> Maps<'m> {
         match self.kind {
-            Kind::Named(Named { subscripts: Some(subscripts), .. }) if !self.op.is_inherent("strides") => borrowed(subscripts.plain_maps()),
+            Kind::Named(Named { subscripts: Some(subscripts), .. }) if !self.op.is_inherent("strides") => {
+                borrowed(subscripts.plain_maps())
+            }
             _ => self.computed_maps().into_iter().map(Cow::Owned).collect(),
         }
     }

@@ -16,7 +16,11 @@ pub(super) fn register(hooks: &mut Hooks) {
 }
 
 /// Reads operands, and then their types if `typed` says so, straight into the op. Returns how many there are.
-fn typed_operands(p: &mut Parser<'_>, state: &mut OpState, typed: fn(&mut Parser<'_>, &mut OpState, usize) -> Result<bool>) -> Result<usize> {
+fn typed_operands(
+    p: &mut Parser<'_>,
+    state: &mut OpState,
+    typed: fn(&mut Parser<'_>, &mut OpState, usize) -> Result<bool>,
+) -> Result<usize> {
     let (start, first) = (p.span(), state.operands.len());
     p.each_operand(Delimiter::None, |operand| state.operand(operand, Type::wildcard()))?;
     let (count, mut types) = (state.operands.len() - first, 0);
@@ -161,7 +165,8 @@ fn parse_payload(p: &mut Parser<'_>) -> Result<(&'static OpDef, Vec<NamedAttr>)>
     let span = p.span();
     let name = p.optional_keyword().ok_or_else(|| p.plain_error("expected bare identifier or keyword"))?;
     let unknown = || {
-        let error = p.plain_error_at(span, format!("custom op '{name}' is unknown")).with_code(rilm_ir::Code::UnknownOp);
+        let error =
+            p.plain_error_at(span, format!("custom op '{name}' is unknown")).with_code(rilm_ir::Code::UnknownOp);
         error.suggesting(span, rilm_ir::nearest(name, p.registry.op_names()))
     };
     let (def, mut attrs) = (p.registry.op(name).ok_or_else(unknown)?, Vec::new());
@@ -187,14 +192,17 @@ fn parse_with_payload(p: &mut Parser<'_>, state: &mut OpState) -> Result {
 fn payload<'m>(def: &OpDef, body: Block<'m>) -> Option<Op<'m>> {
     let (first, last) = (body.first()?, body.last()?);
     let yields_it = |yielded: Values<'m>| yielded.len() == 1 && yielded.at(0).defining_op() == Some(first);
-    let takes_arguments = !first.operands().is_empty() && first.operands().ids() == payload_operands(def, body.args().ids());
+    let takes_arguments =
+        !first.operands().is_empty() && first.operands().ids() == payload_operands(def, body.args().ids());
     (first.next() == Some(last) && takes_arguments && yields_it(last.operands())).then_some(first)
 }
 
 fn print_with_payload(p: &mut Printer<'_>, op: Op<'_>) {
     if let Some(payload) = op.body().and_then(|body| payload(op.def(), body)) {
         write!(p, " {{ {}", payload.name());
-        p.optional_dict(payload.attrs().iter().filter(|attr| attr.name != "fastmath" || attr.value.enum_value() != Some(0)));
+        p.optional_dict(
+            payload.attrs().iter().filter(|attr| attr.name != "fastmath" || attr.value.enum_value() != Some(0)),
+        );
         p.str(" }");
         return print_destination_style(p, op);
     }

@@ -10,7 +10,9 @@ use super::structured::MEMOIZED_MAPS;
 use super::syntax::{implied_region, parse_operands, print_operands};
 
 pub(super) fn register(hooks: &mut Hooks) {
-    Named::names().for_each(|name| drop(hooks.op(name).syntax(parse_named, print_named)));
+    for name in Named::names() {
+        hooks.op(name).syntax(parse_named, print_named);
+    }
     hooks.op("contract").syntax(parse_contract, print_named);
     hooks.op("elementwise").syntax(parse_elementwise, print_named);
 }
@@ -24,7 +26,11 @@ fn optional_maps(p: &mut Parser<'_>, state: &mut OpState) -> Result<bool> {
     let maps = p.attr_of_class("", None, |maps| maps.as_array().is_some())?;
     if maps.as_array().unwrap_or_default().iter().any(|map| map.as_affine_map().is_none()) {
         let takes_any_attr = matches!(state.def.name, "linalg.matmul" | "linalg.contract");
-        return Err(p.error(if takes_any_attr { "element of indexing_maps array is not an affine_map" } else { "expected affine map attribute" }));
+        return Err(p.error(if takes_any_attr {
+            "element of indexing_maps array is not an affine_map"
+        } else {
+            "expected affine map attribute"
+        }));
     }
     state.attrs.push(NamedAttr::new("indexing_maps", maps));
     Ok(true)
@@ -37,11 +43,14 @@ fn parse_rest(p: &mut Parser<'_>, state: &mut OpState, body: Body) -> Result {
     state.result_types.extend(p.optional_arrow_type_list()?);
     let (needed, given) = (body.inputs() + 1, state.operands.len());
     if needed != given {
-        return Err(p.error(format!("[parseNamedStructuredOpRegion] ods-gen generated region expects {needed} args, got {given}")));
+        return Err(p.error(format!(
+            "[parseNamedStructuredOpRegion] ods-gen generated region expects {needed} args, got {given}"
+        )));
     }
     let cast = state.attr("cast").filter(|_| state.def.is_inherent("cast"));
     let unsigned = cast.and_then(Attr::enum_keyword) == Some("cast_unsigned");
-    implied_region(p, state, |builder, args| Scalars { builder, unsigned }.body(body, args).map(Some)).map_err(|fault| p.error_at(start, fault))
+    implied_region(p, state, |builder, args| Scalars { builder, unsigned }.body(body, args).map(Some))
+        .map_err(|fault| p.error_at(start, fault))
 }
 
 fn parse_named(p: &mut Parser<'_>, state: &mut OpState) -> Result {
@@ -95,7 +104,9 @@ fn print_named(p: &mut Printer<'_>, op: Op<'_>) {
         p.attr(maps);
     }
     let is_shown = |name| matches!(name, "kind" | "indexing_maps") && op.is_inherent(name);
-    p.optional_dict(op.attrs().iter().filter(|attr| !matches!(attr.name, OPERAND_SEGMENTS | MEMOIZED_MAPS) && !is_shown(attr.name)));
+    p.optional_dict(
+        op.attrs().iter().filter(|attr| !matches!(attr.name, OPERAND_SEGMENTS | MEMOIZED_MAPS) && !is_shown(attr.name)),
+    );
     print_operands(p, op);
     p.optional_arrow_types(op.results().types());
 }

@@ -17,26 +17,47 @@ fn known_tiles(op: Op<'_>) -> Vec<Option<i64>> {
 }
 
 fn relayout(op: Op<'_>, plain: Type, packed: Type) -> Verdict {
-    let [tiles, tiled_dims, order] = ["static_inner_tiles", "inner_dims_pos", "outer_dims_perm"].map(|name| numbers(op, name));
+    let [tiles, tiled_dims, order] =
+        ["static_inner_tiles", "inner_dims_pos", "outer_dims_perm"].map(|name| numbers(op, name));
     let rank = plain.rank();
     ensure_plain!(op, !known_tiles(op).contains(&Some(0)), "invalid zero tile factor");
     ensure_plain!(op, are_distinct_dims(tiled_dims, rank), "invalid inner_dims_pos vector");
     ensure_plain!(op, are_distinct_dims(order, rank), "invalid outer_dims_perm vector");
     ensure_plain!(op, order.is_empty() || order.len() == rank, "outer_dims_perm must be a permutation or empty");
-    ensure_plain!(op, tiles.len() <= rank, "tiling factors must be less than or equal to the input rank for pack or output rank for unpack");
+    ensure_plain!(
+        op,
+        tiles.len() <= rank,
+        "tiling factors must be less than or equal to the input rank for pack or output rank for unpack"
+    );
     ensure_plain!(op, tiles.len() == tiled_dims.len(), "tiling factors must equal the number of dimensions to tile");
-    ensure_plain!(op, packed.rank() == rank + tiles.len(), "packed rank != (unpacked rank + num tiling factors), got {} != {}", packed.rank(), rank + tiles.len());
-    ensure_plain!(op, packed.shape()[rank..] == *tiles, "mismatch in inner tile sizes specified and shaped of tiled dimension in the packed type");
+    ensure_plain!(
+        op,
+        packed.rank() == rank + tiles.len(),
+        "packed rank != (unpacked rank + num tiling factors), got {} != {}",
+        packed.rank(),
+        rank + tiles.len()
+    );
+    ensure_plain!(
+        op,
+        packed.shape()[rank..] == *tiles,
+        "mismatch in inner tile sizes specified and shaped of tiled dimension in the packed type"
+    );
     let mut shape = plain.shape().to_vec();
     for (&dim, &tile) in tiled_dims.iter().zip(tiles) {
         let size = &mut shape[dim as usize];
-        *size = AffineOp::CeilDiv.evaluate(*size, tile).filter(|_| *size != DYNAMIC && tile != DYNAMIC).unwrap_or(DYNAMIC);
+        *size =
+            AffineOp::CeilDiv.evaluate(*size, tile).filter(|_| *size != DYNAMIC && tile != DYNAMIC).unwrap_or(DYNAMIC);
     }
     if !order.is_empty() {
         shape = order.iter().map(|&dim| shape[dim as usize]).collect_vec();
     }
     shape.extend(tiles);
-    ensure_plain!(op, compatible_shapes(&shape, packed.shape()), "expected '{}' for the packed domain value, got '{packed}'", Type::tensor(&shape, plain.element()));
+    ensure_plain!(
+        op,
+        compatible_shapes(&shape, packed.shape()),
+        "expected '{}' for the packed domain value, got '{packed}'",
+        Type::tensor(&shape, plain.element())
+    );
     Ok(())
 }
 
@@ -44,7 +65,13 @@ pub(super) fn pack(op: Op<'_>) -> Verdict {
     let (plain, packed) = (op.operand(0).ty(), op.operand(1).ty());
     relayout(op, plain, packed)?;
     if let Some(padding) = op.values("padding_value").first() {
-        ensure!(op, padding.ty() == plain.element(), "expected padding_value has '{}' but got: '{}'", plain.element(), padding.ty());
+        ensure!(
+            op,
+            padding.ty() == plain.element(),
+            "expected padding_value has '{}' but got: '{}'",
+            plain.element(),
+            padding.ty()
+        );
         return Ok(());
     }
     let order = numbers(op, "outer_dims_perm");
@@ -52,7 +79,11 @@ pub(super) fn pack(op: Op<'_>) -> Verdict {
         // Where the size of a tile is unknown, their number must still divide the dimension.
         let count = packed.shape()[order.iter().position(|&from| from == dim).unwrap_or(dim as usize)];
         let (size, divisor) = (plain.shape()[dim as usize], tile.unwrap_or(count));
-        ensure!(op, size == DYNAMIC || divisor == DYNAMIC || size.checked_rem(divisor).is_none_or(|rest| rest == 0), "invalid tile factor or output size provided. Only full tiles are supported when padding_value is not set");
+        ensure!(
+            op,
+            size == DYNAMIC || divisor == DYNAMIC || size.checked_rem(divisor).is_none_or(|rest| rest == 0),
+            "invalid tile factor or output size provided. Only full tiles are supported when padding_value is not set"
+        );
     }
     Ok(())
 }
@@ -64,7 +95,11 @@ pub(super) fn unpack(op: Op<'_>) -> Verdict {
 pub(super) fn softmax(op: Op<'_>) -> Verdict {
     let input = op.operand(0).ty();
     ensure!(op, compatible_types(input, op.operand(1).ty()), "incompatible output shape");
-    ensure!(op, op.int_attr("dimension").is_some_and(|dim| (0..input.rank() as i64).contains(&dim)), "incorrect dimension specified");
+    ensure!(
+        op,
+        op.int_attr("dimension").is_some_and(|dim| (0..input.rank() as i64).contains(&dim)),
+        "incorrect dimension specified"
+    );
     Ok(())
 }
 
@@ -92,7 +127,9 @@ fn output_shape_is(op: Op<'_>, shape: &[i64]) -> Verdict {
 }
 
 pub(super) fn winograd_filter(op: Op<'_>) -> Verdict {
-    let (Winograd { r, input, .. }, &[filters, height, width, channels]) = (Winograd::of(op), op.operand(0).ty().shape()) else {
+    let (Winograd { r, input, .. }, &[filters, height, width, channels]) =
+        (Winograd::of(op), op.operand(0).ty().shape())
+    else {
         return Ok(());
     };
     ensure!(op, height == r || height == 1, "expect filter height either equals to r or 1");
@@ -104,7 +141,9 @@ pub(super) fn winograd_filter(op: Op<'_>) -> Verdict {
 
 pub(super) fn winograd_input(op: Op<'_>) -> Verdict {
     let Winograd { m, r, input } = Winograd::of(op);
-    let (&[batch, height, width, channels], &[tile_height, tile_width, ..]) = (op.operand(0).ty().shape(), op.operand(1).ty().shape()) else {
+    let (&[batch, height, width, channels], &[tile_height, tile_width, ..]) =
+        (op.operand(0).ty().shape(), op.operand(1).ty().shape())
+    else {
         return Ok(());
     };
     let tiling = |size, tile| match (size, tile) {
@@ -117,7 +156,9 @@ pub(super) fn winograd_input(op: Op<'_>) -> Verdict {
 }
 
 pub(super) fn winograd_output(op: Op<'_>) -> Verdict {
-    let (Winograd { m, input, .. }, &[height, width, rows, columns, batch, filters]) = (Winograd::of(op), op.operand(0).ty().shape()) else {
+    let (Winograd { m, input, .. }, &[height, width, rows, columns, batch, filters]) =
+        (Winograd::of(op), op.operand(0).ty().shape())
+    else {
         return Ok(());
     };
     let size = |noun, tile, count| {

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use rilm_ir::{AffineExpr, AffineMap, Attr, AttrKind, DYNAMIC, Op, Type, row_major_strides, static_product, static_sum};
+use rilm_ir::{
+    AffineExpr, AffineMap, Attr, AttrKind, DYNAMIC, Op, Type, row_major_strides, static_product, static_sum,
+};
 
 use crate::shaped::{Mixed, Slice, collapsed_shape};
 
 /// MLIR asks this of the layout as an affine map, so `strided<[1]>` passes and `strided<[4, 1]>` never does.
 pub(super) fn has_identity_layout(ty: Type) -> bool {
-    ty.layout().is_none_or(|layout| matches!(layout.kind(), AttrKind::Strided { strides, offset: 0 } if *strides == [1]))
+    ty.layout()
+        .is_none_or(|layout| matches!(layout.kind(), AttrKind::Strided { strides, offset: 0 } if *strides == [1]))
 }
 
 /// The one spelling of all the types with these strides: no layout if they are row-major, and else an affine map.
@@ -23,7 +26,8 @@ pub(crate) fn canonical_layout(ty: Type) -> Type {
         if number == DYNAMIC { AffineExpr::Symbol(symbols - 1) } else { AffineExpr::Const(number) }
     };
     let offset = term(offset);
-    let mut terms: Vec<_> = strides.iter().enumerate().map(|(dim, &stride)| AffineExpr::Dim(dim) * term(stride)).collect();
+    let mut terms: Vec<_> =
+        strides.iter().enumerate().map(|(dim, &stride)| AffineExpr::Dim(dim) * term(stride)).collect();
     // Among products of symbols, MLIR puts a symbolic offset second.
     let second = offset.as_const().is_none() && strides.contains(&DYNAMIC);
     terms.insert(if second { 1 } else { terms.len() }, offset);

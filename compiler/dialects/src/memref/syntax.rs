@@ -53,7 +53,12 @@ fn print_dma_start(p: &mut Printer<'_>, op: Op<'_>) {
         types.extend(ty.is_memref().then_some(ty));
         Some(part)
     });
-    p.delimited(" ", parts, "", |p, part| if part.at(0).ty().is_memref() { print_indexed(p, part) } else { p.values(part) });
+    p.delimited(
+        " ",
+        parts,
+        "",
+        |p, part| if part.at(0).ty().is_memref() { print_indexed(p, part) } else { p.values(part) },
+    );
     p.attr_dict(op, &[]);
     print_types(p, types);
 }

@@ -15,7 +15,11 @@ pub(super) fn alloc(op: Op<'_>) -> Verdict {
         Some(_) => return Ok(()),
     };
     let given = op.values("symbolOperands").len();
-    ensure!(op, given == needed, "symbol operand count does not equal memref symbol count: expected {needed}, got {given}");
+    ensure!(
+        op,
+        given == needed,
+        "symbol operand count does not equal memref symbol count: expected {needed}, got {given}"
+    );
     Ok(())
 }
 
@@ -31,15 +35,28 @@ pub(super) fn realloc(op: Op<'_>) -> Verdict {
     ensure_plain!(op, has_identity_layout(result), "unsupported layout for result memref type '{result}'");
     same_space_and_element(op, "source memref type")?;
     let sized = op.operands().len() > 1;
-    ensure_plain!(op, sized != result.has_static_shape(), "{} dimension operand for result type '{result}'", if sized { "unnecessary" } else { "missing" });
+    ensure_plain!(
+        op,
+        sized != result.has_static_shape(),
+        "{} dimension operand for result type '{result}'",
+        if sized { "unnecessary" } else { "missing" }
+    );
     Ok(())
 }
 
 /// Compares the first operand, which the message calls `noun`, with the result.
 pub(super) fn same_space_and_element(op: Op<'_>, noun: &str) -> Verdict {
     let (source, result) = (op.operand(0).ty(), op.result(0).ty());
-    ensure_plain!(op, source.memory_space() == result.memory_space(), "different memory spaces specified for {noun} '{source}' and result memref type '{result}'");
-    ensure_plain!(op, source.element() == result.element(), "different element types specified for {noun} '{source}' and result memref type '{result}'");
+    ensure_plain!(
+        op,
+        source.memory_space() == result.memory_space(),
+        "different memory spaces specified for {noun} '{source}' and result memref type '{result}'"
+    );
+    ensure_plain!(
+        op,
+        source.element() == result.element(),
+        "different element types specified for {noun} '{source}' and result memref type '{result}'"
+    );
     Ok(())
 }
 
@@ -61,7 +78,11 @@ pub(super) fn load(op: Op<'_>) -> Verdict {
 }
 
 pub(super) fn store(op: Op<'_>) -> Verdict {
-    ensure!(op, op.operands().len() == 2 + op.operand(1).ty().rank(), "store index operand count not equal to memref rank");
+    ensure!(
+        op,
+        op.operands().len() == 2 + op.operand(1).ty().rank(),
+        "store index operand count not equal to memref rank"
+    );
     Ok(())
 }
 
@@ -86,7 +107,11 @@ pub(super) fn dma_start(op: Op<'_>) -> Verdict {
         ensure!(op, memref.is_ranked_memref(), "expected {role} to be of memref type");
         needed += memref.rank();
         ensure!(op, operands.len() >= needed, "expected at least {needed} operands");
-        ensure!(op, are_indices(operands.slice(next + 1..=next + memref.rank())), "expected {role} indices to be of index type");
+        ensure!(
+            op,
+            are_indices(operands.slice(next + 1..=next + memref.rank())),
+            "expected {role} indices to be of index type"
+        );
         next += 1 + memref.rank();
     }
     let strides = operands.slice(next..);
@@ -97,16 +122,26 @@ pub(super) fn dma_start(op: Op<'_>) -> Verdict {
 
 pub(super) fn dma_wait(op: Op<'_>) -> Verdict {
     let (rank, given) = (op.operand(0).ty().rank(), op.values("tagIndices").len());
-    ensure!(op, rank == given, "expected tagIndices to have the same number of elements as the tagMemRef rank, expected {rank}, but got {given}");
+    ensure!(
+        op,
+        rank == given,
+        "expected tagIndices to have the same number of elements as the tagMemRef rank, expected {rank}, but got {given}"
+    );
     Ok(())
 }
 
 pub(super) fn atomic_rmw(op: Op<'_>) -> Verdict {
-    ensure!(op, op.values("indices").len() == op.type_of("memref").rank(), "expects the number of subscripts to be equal to memref rank");
+    ensure!(
+        op,
+        op.values("indices").len() == op.type_of("memref").rank(),
+        "expects the number of subscripts to be equal to memref rank"
+    );
     let ty = op.type_of("value");
     match op.enum_attr("kind") {
         None | Some("assign" | "maxnumf" | "minnumf") => {}
-        Some(kind) if kind.ends_with('f') => ensure!(op, ty.is_float(), "with kind '{kind}' expects a floating-point type"),
+        Some(kind) if kind.ends_with('f') => {
+            ensure!(op, ty.is_float(), "with kind '{kind}' expects a floating-point type")
+        }
         Some(kind) => ensure!(op, ty.is_int(), "with kind '{kind}' expects an integer type"),
     }
     Ok(())
@@ -121,7 +156,11 @@ pub(super) fn generic_atomic_rmw(op: Op<'_>) -> Verdict {
 
 fn free_of_effects(op: Op<'_>) -> Verdict {
     op.children().try_for_each(free_of_effects)?;
-    ensure_plain!(op, op.is_pure() || op.def().kind == OpKind::Opaque, "body of 'memref.generic_atomic_rmw' should contain only operations with no side effects");
+    ensure_plain!(
+        op,
+        op.is_pure() || op.def().kind == OpKind::Opaque,
+        "body of 'memref.generic_atomic_rmw' should contain only operations with no side effects"
+    );
     Ok(())
 }
 
@@ -139,8 +178,20 @@ pub(super) fn global(op: Op<'_>) -> Verdict {
     let Some(found) = value.ty().filter(|_| value.is_elements()) else {
         bail!(op, "initial value should be a unit or elements attribute, but got {value}");
     };
-    ensure!(op, found.element() == ty.element(), "initial value element expected to be of type '{}', but was of type '{}'", ty.element(), found.element());
-    ensure!(op, found.shape() == ty.shape(), "initial value shape expected to be {} but was {}", ty.shape().iter().format(", "), found.shape().iter().format(", "));
+    ensure!(
+        op,
+        found.element() == ty.element(),
+        "initial value element expected to be of type '{}', but was of type '{}'",
+        ty.element(),
+        found.element()
+    );
+    ensure!(
+        op,
+        found.shape() == ty.shape(),
+        "initial value shape expected to be {} but was {}",
+        ty.shape().iter().format(", "),
+        found.shape().iter().format(", ")
+    );
     Ok(())
 }
 
@@ -152,7 +203,11 @@ pub(super) fn get_global(op: Op<'_>) -> Verdict {
     };
     let result = op.result(0).ty();
     if let Some(declared) = global.attr("type").and_then(Attr::as_type) {
-        ensure!(op, declared == result, "result type '{result}' does not match type '{declared}' of the global memref @{name}");
+        ensure!(
+            op,
+            declared == result,
+            "result type '{result}' does not match type '{declared}' of the global memref @{name}"
+        );
     }
     Ok(())
 }

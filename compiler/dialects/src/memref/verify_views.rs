@@ -2,9 +2,13 @@
 
 use itertools::Itertools;
 use rilm_ir::check::compatible_types;
-use rilm_ir::{Attr, DYNAMIC, Op, OpInputs, Type, Verdict, bail, compatible_shapes, ensure, ensure_plain, static_product};
+use rilm_ir::{
+    Attr, DYNAMIC, Op, OpInputs, Type, Verdict, bail, compatible_shapes, ensure, ensure_plain, static_product,
+};
 
-use super::layout::{canonical_layout, collapsed_type, expanded_type, has_identity_layout, subview_type, transposed_type};
+use super::layout::{
+    canonical_layout, collapsed_type, expanded_type, has_identity_layout, subview_type, transposed_type,
+};
 use super::verify::same_space_and_element;
 use crate::shaped::checks::{self, SliceMismatch, numbers, written_groups};
 use crate::shaped::{Slice, reassociation};
@@ -14,7 +18,10 @@ pub(super) fn can_cast(from: Type, to: Type) -> bool {
         (true, true) => from.layout() == to.layout() || may_share_strides(from, to),
         (from, to) => from || to,
     };
-    layouts_fit && from.element() == to.element() && from.memory_space() == to.memory_space() && compatible_types(from, to)
+    layouts_fit
+        && from.element() == to.element()
+        && from.memory_space() == to.memory_space()
+        && compatible_types(from, to)
 }
 
 fn may_share_strides(a: Type, b: Type) -> bool {
@@ -37,7 +44,9 @@ pub(super) fn reinterpret_cast(op: Op<'_>) -> Verdict {
     let result = op.result(0).ty();
     let agree = |noun: &str, in_type: &[i64], written: &[i64]| {
         let mut pairs = in_type.iter().zip(written);
-        let Some((dim, (found, &expected))) = pairs.find_position(|(found, written)| **found != DYNAMIC && found != written) else {
+        let Some((dim, (found, &expected))) =
+            pairs.find_position(|(found, written)| **found != DYNAMIC && found != written)
+        else {
             return Ok(());
         };
         let expected = if expected == DYNAMIC { "dynamic".to_owned() } else { expected.to_string() };
@@ -52,7 +61,11 @@ pub(super) fn reinterpret_cast(op: Op<'_>) -> Verdict {
 
 pub(super) fn reshape(op: Op<'_>) -> Verdict {
     let (source, result) = (op.operand(0).ty(), op.result(0).ty());
-    ensure!(op, source.element() == result.element(), "element types of source and destination memref types should be the same");
+    ensure!(
+        op,
+        source.element() == result.element(),
+        "element types of source and destination memref types should be the same"
+    );
     ensure!(op, has_identity_layout(source), "source memref type should have identity affine map");
     ensure!(op, has_identity_layout(result), "result memref type should have identity affine map");
     checks::shape_operand(op, "memref")
@@ -63,7 +76,9 @@ pub(super) fn expand_shape(op: Op<'_>) -> Verdict {
     let (from, to) = (source.rank(), result.rank());
     ensure!(op, from <= to, "has source rank {from} and result rank {to}. This is not an expansion ({from} > {to}).");
     regrouping(op, result.shape(), source.shape())?;
-    let Some(expected) = expanded_type(source, result.shape(), &reassociation(op)) else { bail!(op, "invalid source layout map") };
+    let Some(expected) = expanded_type(source, result.shape(), &reassociation(op)) else {
+        bail!(op, "invalid source layout map")
+    };
     ensure!(op, expected == result, "expected expanded type to be '{expected}' but found '{result}'");
     checks::output_shape(op, "bounds")?;
     let mut sizes = result.shape().iter().zip(numbers(op, "static_output_shape"));
@@ -87,7 +102,13 @@ pub(super) fn collapse_shape(op: Op<'_>) -> Verdict {
 
 fn regrouping(op: Op<'_>, expanded: &[i64], collapsed: &[i64]) -> Verdict {
     let groups = written_groups(op);
-    ensure!(op, groups.len() == collapsed.len(), "invalid number of reassociation groups: found {}, expected {}", groups.len(), collapsed.len());
+    ensure!(
+        op,
+        groups.len() == collapsed.len(),
+        "invalid number of reassociation groups: found {}, expected {}",
+        groups.len(),
+        collapsed.len()
+    );
     let mut next = 0;
     for (index, (group, &size)) in groups.zip(collapsed).enumerate() {
         let start = next;
@@ -97,21 +118,42 @@ fn regrouping(op: Op<'_>, expanded: &[i64], collapsed: &[i64]) -> Verdict {
             next += 1;
         }
         let sizes = &expanded[start..next];
-        ensure!(op, sizes.contains(&DYNAMIC) == (size == DYNAMIC), "collapsed dim ({index}) must be dynamic if and only if reassociation group is dynamic");
+        ensure!(
+            op,
+            sizes.contains(&DYNAMIC) == (size == DYNAMIC),
+            "collapsed dim ({index}) must be dynamic if and only if reassociation group is dynamic"
+        );
         let product = sizes.iter().copied().fold(1, static_product);
-        ensure!(op, size == DYNAMIC || size == product, "collapsed dim size ({size}) must equal reassociation group size ({product})");
+        ensure!(
+            op,
+            size == DYNAMIC || size == product,
+            "collapsed dim size ({size}) must equal reassociation group size ({product})"
+        );
     }
     if collapsed.is_empty() {
-        ensure!(op, expanded.iter().all(|&size| size == 1), "rank 0 memrefs can only be extended/collapsed with/from ones");
+        ensure!(
+            op,
+            expanded.iter().all(|&size| size == 1),
+            "rank 0 memrefs can only be extended/collapsed with/from ones"
+        );
     } else {
-        ensure!(op, next == expanded.len(), "expanded rank ({}) inconsistent with number of reassociation indices ({next})", expanded.len());
+        ensure!(
+            op,
+            next == expanded.len(),
+            "expanded rank ({}) inconsistent with number of reassociation indices ({next})",
+            expanded.len()
+        );
     }
     Ok(())
 }
 
 pub(super) fn subview(op: Op<'_>) -> Verdict {
     let (source, result) = (op.operand(0).ty(), op.result(0).ty());
-    ensure_plain!(op, source.memory_space() == result.memory_space(), "different memory spaces specified for base memref type '{source}' and subview memref type '{result}'");
+    ensure_plain!(
+        op,
+        source.memory_space() == result.memory_space(),
+        "different memory spaces specified for base memref type '{source}' and subview memref type '{result}'"
+    );
     let Some(full) = subview_type(source, &Slice::of(op)) else {
         return Err(op.plain_error(format!("base type '{source}' is not strided")));
     };
@@ -128,7 +170,9 @@ pub(super) fn subview(op: Op<'_>) -> Verdict {
 
 /// Whether `reduced` has the offset of `full`, and its strides but for those of the dimensions that it drops.
 fn keeps_layout(full: Type, reduced: Type) -> bool {
-    let (Some((strides, offset)), Some((kept, kept_offset))) = (full.strides_and_offset(), reduced.strides_and_offset()) else {
+    let (Some((strides, offset)), Some((kept, kept_offset))) =
+        (full.strides_and_offset(), reduced.strides_and_offset())
+    else {
         return false;
     };
     // A stride that has become rarer was lost with the outermost dimensions of size one that had it.
@@ -149,7 +193,11 @@ pub(super) fn transpose(op: Op<'_>) -> Verdict {
     ensure!(op, map.dims == source.rank(), "expected a permutation map of same rank as the input");
     let order = map.results.iter().filter_map(|dim| dim.as_dim()).collect_vec();
     let Some(expected) = transposed_type(source, &order).map(canonical_layout) else { return Ok(()) };
-    ensure!(op, canonical_layout(result) == expected, "result type '{result}' is not equivalent to the canonical transposed input type '{expected}'");
+    ensure!(
+        op,
+        canonical_layout(result) == expected,
+        "result type '{result}' is not equivalent to the canonical transposed input type '{expected}'"
+    );
     Ok(())
 }
 
@@ -157,6 +205,10 @@ pub(super) fn view(op: Op<'_>) -> Verdict {
     let (source, result) = (op.operand(0).ty(), op.result(0).ty());
     ensure_plain!(op, has_identity_layout(source), "unsupported map for base memref type '{source}'");
     ensure_plain!(op, has_identity_layout(result), "unsupported map for result memref type '{result}'");
-    ensure_plain!(op, source.memory_space() == result.memory_space(), "different memory spaces specified for base memref type '{source}' and view memref type '{result}'");
+    ensure_plain!(
+        op,
+        source.memory_space() == result.memory_space(),
+        "different memory spaces specified for base memref type '{source}' and view memref type '{result}'"
+    );
     checks::dynamic_sizes(op, "sizes")
 }

@@ -29,9 +29,18 @@ pub(crate) fn dynamic_sizes(op: Op<'_>, sizes: &str) -> Verdict {
 /// The `output_shape` of an `expand_shape`, whose entries the dialect calls `noun`.
 pub(crate) fn output_shape(op: Op<'_>, noun: &str) -> Verdict {
     let (shape, rank) = (numbers(op, "static_output_shape"), op.result(0).ty().rank());
-    ensure!(op, shape.len() == rank, "expected number of static shape {noun} to be equal to the output rank ({rank}) but found {} inputs instead", shape.len());
+    ensure!(
+        op,
+        shape.len() == rank,
+        "expected number of static shape {noun} to be equal to the output rank ({rank}) but found {} inputs instead",
+        shape.len()
+    );
     let (dynamic, given) = (count_dynamic(shape), op.values("output_shape").len());
-    ensure!(op, dynamic == given, "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape has {dynamic} dynamic dims while output_shape has {given} values");
+    ensure!(
+        op,
+        dynamic == given,
+        "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape has {dynamic} dynamic dims while output_shape has {given} values"
+    );
     Ok(())
 }
 
@@ -39,8 +48,16 @@ pub(crate) fn output_shape(op: Op<'_>, noun: &str) -> Verdict {
 pub(crate) fn shape_operand(op: Op<'_>, noun: &str) -> Verdict {
     let (length, result) = (op.type_of("shape").shape().first().copied(), op.result(0).ty());
     if result.has_rank() {
-        ensure!(op, length != Some(DYNAMIC), "cannot use shape operand with dynamic length to reshape to statically-ranked {noun} type");
-        ensure!(op, length == Some(result.rank() as i64), "length of shape operand differs from the result's {noun} rank");
+        ensure!(
+            op,
+            length != Some(DYNAMIC),
+            "cannot use shape operand with dynamic length to reshape to statically-ranked {noun} type"
+        );
+        ensure!(
+            op,
+            length == Some(result.rank() as i64),
+            "length of shape operand differs from the result's {noun} rank"
+        );
     }
     Ok(())
 }
@@ -74,14 +91,20 @@ impl SliceMismatch {
 /// The slice lies within `whole`, as far as both are static.
 pub(crate) fn slice_in_bounds(op: Op<'_>, whole: Type) -> Verdict {
     let [offsets, sizes, strides] = ["static_offsets", "static_sizes", "static_strides"].map(|name| numbers(op, name));
-    for (dim, (&extent, &offset, &size, &stride)) in itertools::izip!(whole.shape(), offsets, sizes, strides).enumerate() {
+    for (dim, (&extent, &offset, &size, &stride)) in
+        itertools::izip!(whole.shape(), offsets, sizes, strides).enumerate()
+    {
         if extent == DYNAMIC || offset == DYNAMIC {
             continue;
         }
         ensure_plain!(op, offset < extent, "offset {dim} is out-of-bounds: {offset} >= {extent}");
         if size != DYNAMIC && stride != DYNAMIC {
             let last = i128::from(offset) + (i128::from(size) - 1) * i128::from(stride);
-            ensure_plain!(op, last < extent.into(), "slice along dimension {dim} runs out-of-bounds: {last} >= {extent}");
+            ensure_plain!(
+                op,
+                last < extent.into(),
+                "slice along dimension {dim} runs out-of-bounds: {last} >= {extent}"
+            );
         }
     }
     Ok(())

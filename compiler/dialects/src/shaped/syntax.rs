@@ -67,7 +67,8 @@ pub(crate) fn parse_dma_start(
     if !matches!(strides.len(), 0 | 2) {
         return Err(p.error_at(state.name_span, "expected two stride related operands"));
     }
-    let types: [Type; 3] = p.colon_type_list()?.try_into().map_err(|_| p.error_at(state.name_span, type_count_error))?;
+    let types: [Type; 3] =
+        p.colon_type_list()?.try_into().map_err(|_| p.error_at(state.name_span, type_count_error))?;
     for (position, (memref, ty)) in (1..).zip([source, destination, tag].iter().zip(types)) {
         memref.resolve(state, ty);
         if position == length.0 {
@@ -121,13 +122,24 @@ pub(crate) fn print_types(p: &mut Printer<'_>, types: impl IntoIterator<Item = T
 
 /// Turns the strings in `iterator_types` into cases of the attribute `def`. `dict` is where the attribute should
 /// have been, and `stray` where to report a string that is no case.
-pub(crate) fn read_iterator_types(p: &mut Parser<'_>, state: &mut OpState, def: &'static str, dict: Span, stray: Span) -> Result {
+pub(crate) fn read_iterator_types(
+    p: &mut Parser<'_>,
+    state: &mut OpState,
+    def: &'static str,
+    dict: Span,
+    stray: Span,
+) -> Result {
     let written = state.attrs.iter_mut().find(|attr| attr.name == "iterator_types" && attr.value.as_array().is_some());
     let written = &mut written.ok_or_else(|| p.error_at(dict, "expected \"iterator_types\" array attribute"))?.value;
     *written = p.converted_attr(def, written, |p| {
         let case = |name: &Attr| match name.as_str() {
-            Some(name @ ("parallel" | "reduction")) => Ok(p.registry.make_attr(def, vec![Attr::i32((name == "reduction").into())])),
-            text => Err(p.error_at(stray, format!("unexpected iterator_type ({})", text.map_or_else(|| name.to_string(), str::to_owned)))),
+            Some(name @ ("parallel" | "reduction")) => {
+                Ok(p.registry.make_attr(def, vec![Attr::i32((name == "reduction").into())]))
+            }
+            text => Err(p.error_at(
+                stray,
+                format!("unexpected iterator_type ({})", text.map_or_else(|| name.to_string(), str::to_owned)),
+            )),
         };
         written.as_array().unwrap_or_default().iter().map(case).collect::<Result<Vec<_>>>().map(Attr::array)
     })?;

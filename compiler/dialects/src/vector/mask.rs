@@ -57,18 +57,38 @@ pub(super) fn mask(op: Op<'_>) -> Verdict {
     };
     ensure!(op, terminator.is("vector.yield"), "expects a terminator within the mask region");
     let results = op.results();
-    ensure!(op, terminator.operands().len() == results.len(), "expects number of results to match mask region yielded values");
+    ensure!(
+        op,
+        terminator.operands().len() == results.len(),
+        "expects number of results to match mask region yielded values"
+    );
     let Some(masked) = first.filter(|masked| masked.def().kind != OpKind::Opaque) else { return Ok(()) };
     ensure!(op, masked.implements("MaskableOpInterface"), "expects a MaskableOpInterface within the mask region");
-    ensure!(op, masked.results().len() == results.len(), "expects number of results to match maskable operation number of results");
-    ensure!(op, masked.results().ids() == terminator.operands().ids(), "expects all the results from the MaskableOpInterface to match all the values returned by the terminator");
-    ensure!(op, masked.results().types().eq(results.types()), "expects result type to match maskable operation result type");
+    ensure!(
+        op,
+        masked.results().len() == results.len(),
+        "expects number of results to match maskable operation number of results"
+    );
+    ensure!(
+        op,
+        masked.results().ids() == terminator.operands().ids(),
+        "expects all the results from the MaskableOpInterface to match all the values returned by the terminator"
+    );
+    ensure!(
+        op,
+        masked.results().types().eq(results.types()),
+        "expects result type to match maskable operation result type"
+    );
     ensure!(op, results.types().filter(|ty| ty.is_vector()).count() <= 1, "multiple vector results not supported");
     if let Some(expected) = mask_type(masked) {
         ensure!(op, op.operand(0).ty() == expected, "expects a '{expected}' mask for the maskable operation");
     }
     if let Some(passthru) = op.operands().get(1) {
-        ensure!(op, matches!(masked.name(), "vector.gather" | "vector.transfer_read"), "doesn't expect a passthru argument for this maskable operation");
+        ensure!(
+            op,
+            matches!(masked.name(), "vector.gather" | "vector.transfer_read"),
+            "doesn't expect a passthru argument for this maskable operation"
+        );
         ensure!(op, results.len() == 1, "expects result when passthru argument is provided");
         ensure!(op, passthru.ty() == results.at(0).ty(), "expects passthru type to match result type");
     }
@@ -87,7 +107,11 @@ pub(super) fn constant_mask(op: Op<'_>) -> Verdict {
         ensure!(op, (0..=size).contains(&set), "array attr of size out of bounds of vector result dimension size");
         ensure!(op, !scalable || set == 0 || set == size, "only supports 'none set' or 'all set' scalable dimensions");
     }
-    ensure!(op, !set.contains(&0) || set.iter().all(|&set| set == 0), "expected all mask dim sizes to be zeros, as a result of conjunction with zero mask dim");
+    ensure!(
+        op,
+        !set.contains(&0) || set.iter().all(|&set| set == 0),
+        "expected all mask dim sizes to be zeros, as a result of conjunction with zero mask dim"
+    );
     Ok(())
 }
 

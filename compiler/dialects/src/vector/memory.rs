@@ -33,7 +33,11 @@ fn addressing(op: Op<'_>, indices: &str) -> Verdict {
 }
 
 fn pass_thru(op: Op<'_>) -> Verdict {
-    ensure!(op, op.values("pass_thru").types().all(|ty| ty == moved(op).0), "expected pass_thru of same type as result type");
+    ensure!(
+        op,
+        op.values("pass_thru").types().all(|ty| ty == moved(op).0),
+        "expected pass_thru of same type as result type"
+    );
     Ok(())
 }
 
@@ -41,14 +45,22 @@ pub(super) fn load_or_store(op: Op<'_>) -> Verdict {
     let (base, (vector, noun)) = (op.type_of("base"), moved(op));
     let loads = !op.results().is_empty();
     let is_single = !vector.is_scalable() && vector.element_count() == Some(1);
-    let is_contiguous = || base.layout().is_none() || base.strides_and_offset().is_some_and(|(strides, _)| strides.last().is_none_or(|&last| last == 1));
+    let is_contiguous = || {
+        base.layout().is_none()
+            || base.strides_and_offset().is_some_and(|(strides, _)| strides.last().is_none_or(|&last| last == 1))
+    };
     ensure!(op, is_single || is_contiguous(), "most minor memref dim must have unit stride");
     let (side, value) = if loads { ("destination", "result vector") } else { ("source", "vector to store") };
     ensure!(op, base.rank() >= vector.rank(), "{side} memref has lower rank than the {value}");
     if base.element().is_vector() {
         ensure!(op, base.element() == vector, "base memref and {noun} vector types should match");
     } else {
-        ensure!(op, base.element() == vector.element(), "base and {noun} element {} should match", if loads { "types" } else { "type" });
+        ensure!(
+            op,
+            base.element() == vector.element(),
+            "base and {noun} element {} should match",
+            if loads { "types" } else { "type" }
+        );
     }
     index_count(op, "indices")
 }
@@ -85,7 +97,11 @@ pub(super) fn transfer_read(op: Op<'_>) -> Verdict {
     if element.is_vector() {
         ensure!(op, padding == element, "requires source element type and padding type to match.");
     } else {
-        ensure!(op, padding.is_scalar() || padding.instance().is_some(), "requires valid padding vector elemental type");
+        ensure!(
+            op,
+            padding.is_scalar() || padding.instance().is_some(),
+            "requires valid padding vector elemental type"
+        );
         ensure!(op, padding == element, "requires formal padding and source of the same elemental type");
     }
     permutation(op, map)
@@ -102,30 +118,62 @@ pub(super) fn transfer_write(op: Op<'_>) -> Verdict {
 fn transfer(op: Op<'_>, map: &AffineMap) -> Verdict {
     let (base, vector, mask) = (op.type_of("base"), moved(op).0, op.values("mask").first());
     ensure!(op, op.attr("masked").is_none(), "masked attribute has been removed. Use in_bounds instead.");
-    ensure!(op, base.is_ranked_tensor() || base.is_ranked_memref(), "requires source to be a memref or ranked tensor type");
+    ensure!(
+        op,
+        base.is_ranked_tensor() || base.is_ranked_memref(),
+        "requires source to be a memref or ranked tensor type"
+    );
     let element = base.element();
     let unit = if element.is_vector() { "minor 1-D vector of the source" } else { "source element type" };
     let left_over = row_bits(vector).zip(row_bits(element)).and_then(|(row, unit)| row.checked_rem(unit));
-    ensure!(op, left_over.unwrap_or(0) == 0, "requires the bitwidth of the minor 1-D vector to be an integral multiple of the bitwidth of the {unit}");
+    ensure!(
+        op,
+        left_over.unwrap_or(0) == 0,
+        "requires the bitwidth of the minor 1-D vector to be an integral multiple of the bitwidth of the {unit}"
+    );
     let Some(rank) = vector.rank().checked_sub(element.rank()) else {
         bail!(op, "requires source vector element and vector result ranks to match.");
     };
-    ensure!(op, map.results.len() == rank, "requires a permutation_map with result dims of the same rank as the vector type");
+    ensure!(
+        op,
+        map.results.len() == rank,
+        "requires a permutation_map with result dims of the same rank as the vector type"
+    );
     ensure!(op, mask.is_none() || !element.is_vector(), "does not support masks with vector element type");
     ensure!(op, map.symbols == 0, "requires permutation_map without symbols");
-    ensure!(op, map.dims == base.rank(), "requires a permutation_map with input dims of the same rank as the source type");
+    ensure!(
+        op,
+        map.dims == base.rank(),
+        "requires a permutation_map with input dims of the same rank as the source type"
+    );
     if let Some((found, expected)) = mask.map(|mask| (mask.ty(), transfer_mask_type(vector, map))) {
-        ensure!(op, found == expected, "inferred mask type ('{expected}') and mask operand type ('{found}') don't match");
+        ensure!(
+            op,
+            found == expected,
+            "inferred mask type ('{expected}') and mask operand type ('{found}') don't match"
+        );
     }
     let flags = op.attr("in_bounds").and_then(Attr::as_array).map_or(0, <[Attr]>::len);
-    ensure!(op, flags == rank, "expects the in_bounds attr of same rank as permutation_map results: affine_map<{map}> vs inBounds of size: {flags}");
+    ensure!(
+        op,
+        flags == rank,
+        "expects the in_bounds attr of same rank as permutation_map results: affine_map<{map}> vs inBounds of size: {flags}"
+    );
     Ok(())
 }
 
 fn permutation(op: Op<'_>, map: &AffineMap) -> Verdict {
     for (index, result) in map.results.iter().enumerate().filter(|(_, result)| **result != AffineExpr::Const(0)) {
-        ensure!(op, result.as_dim().is_some(), "requires a projected permutation_map (at most one dim or the zero constant can appear in each result)");
-        ensure!(op, !map.results[..index].contains(result), "requires a permutation_map that is a permutation (found one dim used more than once)");
+        ensure!(
+            op,
+            result.as_dim().is_some(),
+            "requires a projected permutation_map (at most one dim or the zero constant can appear in each result)"
+        );
+        ensure!(
+            op,
+            !map.results[..index].contains(result),
+            "requires a permutation_map that is a permutation (found one dim used more than once)"
+        );
     }
     Ok(())
 }

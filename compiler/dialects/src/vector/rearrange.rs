@@ -45,7 +45,10 @@ pub(super) fn shuffle(op: Op<'_>) -> Verdict {
 pub(super) fn shuffle_type(op: OpInputs<'_>) -> Result<Vec<Type>, String> {
     let first = op.operands.first().filter(|ty| ty.is_vector()).ok_or_else(String::new)?;
     let rows = op.attr("mask").and_then(|mask| mask.as_dense_array()).ok_or_else(String::new)?.len() as i64;
-    Ok(vec![Type::vector(&std::iter::once(rows).chain(first.shape().iter().copied().skip(1)).collect_vec(), first.element())])
+    Ok(vec![Type::vector(
+        &std::iter::once(rows).chain(first.shape().iter().copied().skip(1)).collect_vec(),
+        first.element(),
+    )])
 }
 
 pub(super) fn to_elements_types(op: OpInputs<'_>) -> Result<Vec<Type>, String> {
@@ -64,11 +67,22 @@ fn stray_position(position: &[i64], vector: Type) -> Option<usize> {
 
 pub(super) fn extract(op: Op<'_>) -> Verdict {
     let (source, result, position) = (op.operand(0).ty(), op.result(0).ty(), numbers(op, "static_position"));
-    ensure_plain!(op, !result.is_vector() || result.rank() > 0, "expected a scalar instead of a 0-d vector as the result type");
-    ensure!(op, count_dynamic(position) == op.operands().len() - 1, "mismatch between dynamic and static positions (kDynamic marker but no corresponding dynamic position) -- this can only happen due to an incorrect fold/rewrite");
+    ensure_plain!(
+        op,
+        !result.is_vector() || result.rank() > 0,
+        "expected a scalar instead of a 0-d vector as the result type"
+    );
+    ensure!(
+        op,
+        count_dynamic(position) == op.operands().len() - 1,
+        "mismatch between dynamic and static positions (kDynamic marker but no corresponding dynamic position) -- this can only happen due to an incorrect fold/rewrite"
+    );
     ensure!(op, position.len() <= source.rank(), "expected position attribute of rank no greater than vector rank");
     if let Some(number) = stray_position(position, source) {
-        bail!(op, "expected position attribute #{number} to be a non-negative integer smaller than the corresponding vector dimension or poison (-1)");
+        bail!(
+            op,
+            "expected position attribute #{number} to be a non-negative integer smaller than the corresponding vector dimension or poison (-1)"
+        );
     }
     Ok(())
 }
@@ -76,26 +90,42 @@ pub(super) fn extract(op: Op<'_>) -> Verdict {
 pub(super) fn extract_type(op: OpInputs<'_>) -> Result<Vec<Type>, String> {
     let source = op.operands.first().filter(|ty| ty.is_vector()).ok_or_else(String::new)?;
     let fixed = op.attr("static_position").and_then(|position| position.as_dense_array()).map_or(0, <[i64]>::len);
-    Ok(vec![if fixed == source.rank() { source.element() } else { vector_of(dims(*source).skip(fixed), source.element()) }])
+    Ok(vec![if fixed == source.rank() {
+        source.element()
+    } else {
+        vector_of(dims(*source).skip(fixed), source.element())
+    }])
 }
 
 /// A scalar and a vector of one element may stand for each other.
 pub(super) fn extracted_alike(inferred: &[Type], written: &[Type]) -> bool {
-    let wraps = |a: &[Type], b: &[Type]| matches!((a, b), ([a], [b]) if a.is_vector() && a.shape() == [1] && a.element() == *b);
+    let wraps =
+        |a: &[Type], b: &[Type]| matches!((a, b), ([a], [b]) if a.is_vector() && a.shape() == [1] && a.element() == *b);
     inferred == written || wraps(inferred, written) || wraps(written, inferred)
 }
 
 pub(super) fn insert(op: Op<'_>) -> Verdict {
     let (part, dest, position) = (op.operand(0).ty(), op.operand(1).ty(), numbers(op, "static_position"));
-    ensure_plain!(op, !part.is_vector() || part.rank() > 0, "expected a scalar instead of a 0-d vector as the source operand");
+    ensure_plain!(
+        op,
+        !part.is_vector() || part.rank() > 0,
+        "expected a scalar instead of a 0-d vector as the source operand"
+    );
     ensure!(op, position.len() <= dest.rank(), "expected position attribute of rank no greater than dest vector rank");
     if part.is_vector() {
-        ensure!(op, position.len() + part.rank() == dest.rank(), "expected position attribute rank + source rank to match dest vector rank");
+        ensure!(
+            op,
+            position.len() + part.rank() == dest.rank(),
+            "expected position attribute rank + source rank to match dest vector rank"
+        );
     } else {
         ensure!(op, position.len() == dest.rank(), "expected position attribute rank to match the dest vector rank");
     }
     match stray_position(position, dest) {
-        Some(number) => bail!(op, "expected position attribute #{number} to be a non-negative integer smaller than the corresponding dest vector dimension"),
+        Some(number) => bail!(
+            op,
+            "expected position attribute #{number} to be a non-negative integer smaller than the corresponding dest vector dimension"
+        ),
         None => Ok(()),
     }
 }
@@ -104,7 +134,13 @@ pub(super) fn insert(op: Op<'_>) -> Verdict {
 fn confined(op: Op<'_>, name: &str, numbers: &[i64], vector: Type, range: fn(i64) -> Range<i64>) -> Verdict {
     for (dim, (number, &size)) in numbers.iter().zip(vector.shape()).enumerate() {
         let range = range(size);
-        ensure!(op, range.contains(number), "expected {name} dimension {dim} to be confined to [{}, {})", range.start, range.end);
+        ensure!(
+            op,
+            range.contains(number),
+            "expected {name} dimension {dim} to be confined to [{}, {})",
+            range.start,
+            range.end
+        );
     }
     Ok(())
 }
@@ -120,7 +156,11 @@ fn unit_strides_within(op: Op<'_>, sum: &str, offsets: &[i64], sizes: &[i64], ve
 }
 
 fn whole_scalable_dim(op: Op<'_>, dim: usize, part: i64, (size, scalable): Dim) -> Verdict {
-    ensure!(op, !scalable || part == size, "expected size at idx={dim} to match the corresponding base size from the input vector ({part} vs {size})");
+    ensure!(
+        op,
+        !scalable || part == size,
+        "expected size at idx={dim} to match the corresponding base size from the input vector ({part} vs {size})"
+    );
     Ok(())
 }
 
@@ -141,15 +181,24 @@ pub(super) fn insert_strided_slice(op: Op<'_>) -> Verdict {
 }
 
 pub(super) fn extract_strided_slice(op: Op<'_>) -> Verdict {
-    let (source, [offsets, sizes, strides]) = (op.operand(0).ty(), ["offsets", "sizes", "strides"].map(|name| op.ints_attr(name)));
-    ensure!(op, offsets.len() == sizes.len() && offsets.len() == strides.len(), "expected offsets, sizes and strides attributes of same size");
+    let (source, [offsets, sizes, strides]) =
+        (op.operand(0).ty(), ["offsets", "sizes", "strides"].map(|name| op.ints_attr(name)));
+    ensure!(
+        op,
+        offsets.len() == sizes.len() && offsets.len() == strides.len(),
+        "expected offsets, sizes and strides attributes of same size"
+    );
     ensure!(op, offsets.len() <= source.rank(), "expected offsets attribute of rank no greater than vector rank");
     confined(op, "offsets", &offsets, source, |size| 0..size)?;
     confined(op, "sizes", &sizes, source, lengths)?;
     unit_strides_within(op, "sizes", &offsets, &sizes, source)?;
     let expected = source.with_shape(&[&sizes, &source.shape()[sizes.len()..]].concat());
     ensure!(op, op.result(0).ty() == expected, "expected result type to be '{expected}'");
-    sizes.iter().zip(dims(source)).enumerate().try_for_each(|(dim, (&size, whole))| whole_scalable_dim(op, dim, size, whole))
+    sizes
+        .iter()
+        .zip(dims(source))
+        .enumerate()
+        .try_for_each(|(dim, (&size, whole))| whole_scalable_dim(op, dim, size, whole))
 }
 
 pub(super) fn shape_cast(op: Op<'_>) -> Verdict {
@@ -164,7 +213,8 @@ pub(super) fn shape_cast(op: Op<'_>) -> Verdict {
 
 pub(super) fn bitcast(op: Op<'_>) -> Verdict {
     let types = [op.operand(0).ty(), op.result(0).ty()];
-    if let Some(dim) = types[0].shape().iter().zip(types[1].shape()).dropping_back(1).position(|(from, to)| from != to) {
+    if let Some(dim) = types[0].shape().iter().zip(types[1].shape()).dropping_back(1).position(|(from, to)| from != to)
+    {
         bail!(op, "dimension size mismatch at: {dim}");
     }
     let what = if types[0].rank() == 0 { "0-D vector element types" } else { "minor 1-D vectors" };
@@ -179,9 +229,17 @@ pub(super) fn type_cast(op: Op<'_>) -> Verdict {
     ensure!(op, canonical_layout(source).layout().is_none(), "expects operand to be a memref with identity layout");
     ensure!(op, canonical_layout(result).layout().is_none(), "expects result to be a memref with identity layout");
     ensure!(op, source.memory_space() == result.memory_space(), "expects result in same memory space");
-    ensure!(op, source.element().element() == result.element().element(), "expects result and operand with same underlying scalar type: '{result}'");
+    ensure!(
+        op,
+        source.element().element() == result.element().element(),
+        "expects result and operand with same underlying scalar type: '{result}'"
+    );
     let sizes = |ty: Type| ty.shape().iter().chain(ty.element().shape());
-    ensure!(op, sizes(source).eq(sizes(result)), "expects concatenated result and operand shapes to be equal: '{result}'");
+    ensure!(
+        op,
+        sizes(source).eq(sizes(result)),
+        "expects concatenated result and operand shapes to be equal: '{result}'"
+    );
     Ok(())
 }
 

@@ -41,10 +41,22 @@ pub(super) fn scan(op: Op<'_>) -> Verdict {
     let (source, initial) = (op.operand(0).ty(), op.operand(1).ty());
     let (axis, rank) = (op.int_attr("reduction_dim").unwrap_or(0), source.rank() as i64);
     ensure!(op, axis < rank, "reduction dimension {axis} has to be less than {rank}");
-    ensure!(op, initial.rank() as i64 == rank - 1, "initial value rank {} has to be equal to {}", initial.rank(), rank - 1);
+    ensure!(
+        op,
+        initial.rank() as i64 == rank - 1,
+        "initial value rank {} has to be equal to {}",
+        initial.rank(),
+        rank - 1
+    );
     let others = (0..).zip(source.shape()).filter(|&(dim, _)| dim != axis).map(|(_, size)| size);
     ensure!(op, others.eq(initial.shape()), "incompatible input/initial value shapes");
-    ensure!(op, combines(op, source.element()), "unsupported reduction type '{}' for kind '{}'", source.element(), kind(op));
+    ensure!(
+        op,
+        combines(op, source.element()),
+        "unsupported reduction type '{}' for kind '{}'",
+        source.element(),
+        kind(op)
+    );
     Ok(())
 }
 
@@ -57,9 +69,17 @@ pub(super) fn outer_product(op: Op<'_>) -> Verdict {
     ensure!(op, lhs.shape()[0] == result.shape()[0], "expected #1 operand dim to match result dim #1");
     if rhs.is_vector() {
         ensure!(op, rhs.shape()[0] == result.shape()[1], "expected #2 operand dim to match result dim #2");
-        ensure!(op, rhs.is_scalable() || !lhs.is_scalable(), "expected either both or only #2 operand dim to be scalable");
+        ensure!(
+            op,
+            rhs.is_scalable() || !lhs.is_scalable(),
+            "expected either both or only #2 operand dim to be scalable"
+        );
     }
-    ensure!(op, op.operands().get(2).is_none_or(|acc| acc.ty() == result), "expected operand #3 of same type as result type");
+    ensure!(
+        op,
+        op.operands().get(2).is_none_or(|acc| acc.ty() == result),
+        "expected operand #3 of same type as result type"
+    );
     ensure!(op, combines(op, result.element()), "unsupported outerproduct type");
     Ok(())
 }
@@ -77,9 +97,18 @@ pub(super) fn contract(op: Op<'_>) -> Verdict {
     for (index, (map, ty)) in maps.iter().zip(op.operands().types()).enumerate() {
         let rank = ty.scalable_dims().len();
         ensure!(op, map.symbols == 0, "expected indexing map {index} to have no symbols");
-        ensure!(op, map.dims == iterators.len(), "expected indexing map {index} to have {} number of inputs", iterators.len());
+        ensure!(
+            op,
+            map.dims == iterators.len(),
+            "expected indexing map {index} to have {} number of inputs",
+            iterators.len()
+        );
         ensure!(op, map.results.len() == rank, "expected indexing map {index} to have {rank} number of outputs");
-        ensure!(op, map.is_projected_permutation(), "expected indexing map {index} to be a projected permutation of its inputs");
+        ensure!(
+            op,
+            map.is_projected_permutation(),
+            "expected indexing map {index} to be a projected permutation of its inputs"
+        );
     }
     // For each loop of this kind that both inputs have, whether they give it the same size.
     let shared = |keyword: &str| {
@@ -97,7 +126,11 @@ pub(super) fn contract(op: Op<'_>) -> Verdict {
 
 fn accumulator_shape(op: Op<'_>, [lhs, rhs, output]: [&AffineMap; 3], has_dims: bool) -> Verdict {
     let (acc, result) = (op.operand(2).ty(), op.result(0).ty());
-    ensure!(op, acc.is_vector() == has_dims && result.is_vector() == has_dims, "invalid accumulator/result vector shape");
+    ensure!(
+        op,
+        acc.is_vector() == has_dims && result.is_vector() == has_dims,
+        "invalid accumulator/result vector shape"
+    );
     if !has_dims {
         return Ok(());
     }
@@ -105,7 +138,12 @@ fn accumulator_shape(op: Op<'_>, [lhs, rhs, output]: [&AffineMap; 3], has_dims: 
     let Some(extents) = (0..lhs.dims).map(|dim| loop_extent(&inputs, dim)).collect::<Option<Vec<_>>>() else {
         bail!(op, "expected all dimensions to be either a LHS or a RHS dimension");
     };
-    let expected = result.with_shape(&output.results.iter().filter_map(|dim| Some(extents[dim.as_dim()?].0)).collect_vec());
-    ensure!(op, result == expected && acc == expected, "invalid accumulator/result vector shape, expected: '{expected}'");
+    let expected =
+        result.with_shape(&output.results.iter().filter_map(|dim| Some(extents[dim.as_dim()?].0)).collect_vec());
+    ensure!(
+        op,
+        result == expected && acc == expected,
+        "invalid accumulator/result vector shape, expected: '{expected}'"
+    );
     Ok(())
 }

@@ -5,7 +5,9 @@ use rilm_ir::{AffineExpr, AffineMap, Attr, Block, OPERAND_SEGMENTS, Op, Result, 
 use rilm_syntax::{Delimiter, Hooks, OpState, Operand, Parser, Print, Printer, TokenKind};
 
 use super::mask::{dims, transfer_mask_type, vector_of};
-use crate::shaped::syntax::{Indexed, print_discardable, print_indexed, print_trait_dict, print_types, read_iterator_types, trailing_operands};
+use crate::shaped::syntax::{
+    Indexed, print_discardable, print_indexed, print_trait_dict, print_types, read_iterator_types, trailing_operands,
+};
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("contract").syntax(parse_contract, print_contract);
@@ -26,7 +28,8 @@ fn optional_operand_after_comma(p: &mut Parser<'_>) -> Result<Option<Operand>> {
 fn parse_contract(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     let start = p.span();
     p.dict_attr(&mut state.attrs)?;
-    let (lhs, rhs, acc, masks) = (p.operand()?, operand_after_comma(p)?, operand_after_comma(p)?, trailing_operands(p)?);
+    let (lhs, rhs, acc, masks) =
+        (p.operand()?, operand_after_comma(p)?, operand_after_comma(p)?, trailing_operands(p)?);
     p.optional_dict(&mut state.attrs)?;
     let (colon, types) = (p.span(), p.colon_type_list()?);
     p.expect_keyword("into")?;
@@ -91,7 +94,8 @@ impl TransferTypes {
         let span = p.span();
         let [first, second] = p.colon_type_list()?[..] else { return Err(p.error_at(span, "requires two types")) };
         let (base, vector) = if reads { (first, second) } else { (second, first) };
-        let base_fault = (!base.is_ranked_memref() && !base.is_ranked_tensor()).then_some("requires memref or ranked tensor type");
+        let base_fault =
+            (!base.is_ranked_memref() && !base.is_ranked_tensor()).then_some("requires memref or ranked tensor type");
         let vector_fault = (!vector.is_vector()).then_some("requires vector type");
         match if reads { base_fault.or(vector_fault) } else { vector_fault.or(base_fault) } {
             Some(fault) => Err(p.error_at(span, fault)),
@@ -102,23 +106,36 @@ impl TransferTypes {
     fn default_map(&self, p: &Parser<'_>) -> Result<AffineMap> {
         let rank = self.vector.rank().saturating_sub(self.base.element().rank());
         if self.base.rank() < rank {
-            return Err(p.error_at(self.span, "expected a custom permutation_map when rank(source) != rank(destination)"));
+            return Err(
+                p.error_at(self.span, "expected a custom permutation_map when rank(source) != rank(destination)")
+            );
         }
         let is_scalar_base = self.base.rank() == 0 && self.vector.shape() == [1];
-        Ok(if is_scalar_base { AffineMap::new(0, 0, [AffineExpr::Const(0)]) } else { AffineMap::minor_identity(self.base.rank(), rank) })
+        Ok(if is_scalar_base {
+            AffineMap::new(0, 0, [AffineExpr::Const(0)])
+        } else {
+            AffineMap::minor_identity(self.base.rank(), rank)
+        })
     }
 
     /// Fills in the attributes that may be left out, and adds the mask.
     fn finish(&self, p: &Parser<'_>, state: &mut OpState, mask: Option<Operand>) -> Result {
         let attr = state.take_attr("permutation_map").map_or_else(|| self.default_map(p).map(Attr::affine_map), Ok)?;
-        let map = attr.as_affine_map().ok_or_else(|| p.error_at(self.span, "expected permutation_map to be an affine map"))?;
+        let map = attr
+            .as_affine_map()
+            .ok_or_else(|| p.error_at(self.span, "expected permutation_map to be an affine map"))?;
         if state.attr("in_bounds").is_none() {
             state.set_attr("in_bounds", Attr::array(vec![Attr::bool(false); map.results.len()]));
         }
         match mask {
-            Some(mask) if self.base.element().is_vector() => return Err(p.error_at(mask.span, "does not support masks with vector element type")),
+            Some(mask) if self.base.element().is_vector() => {
+                return Err(p.error_at(mask.span, "does not support masks with vector element type"));
+            }
             Some(_) if self.vector.rank() != map.results.len() => {
-                return Err(p.error_at(self.span, "expected the same rank for the vector and the results of the permutation map"));
+                return Err(p.error_at(
+                    self.span,
+                    "expected the same rank for the vector and the results of the permutation map",
+                ));
             }
             Some(mask) => state.operand(mask, transfer_mask_type(self.vector, map)),
             None => {}
@@ -158,7 +175,9 @@ fn print_transfer(p: &mut Printer<'_>, op: Op<'_>) {
     print_indexed(p, operands.slice(base..after));
     operands.iter().skip(after).for_each(|other| p.delimited(", ", [other], "", Printer::value));
     let is_default = |name, value: &Attr| match name {
-        "permutation_map" => value.as_affine_map().is_some_and(|map| *map == AffineMap::minor_identity(map.dims, map.results.len())),
+        "permutation_map" => {
+            value.as_affine_map().is_some_and(|map| *map == AffineMap::minor_identity(map.dims, map.results.len()))
+        }
         "in_bounds" => value.as_array().is_some_and(|flags| flags.iter().all(|flag| flag.as_bool() == Some(false))),
         _ => name == OPERAND_SEGMENTS,
     };
@@ -182,7 +201,10 @@ fn parse_mask(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.result_types = p.optional_arrow_type_list()?;
     if let Some(passthru) = passthru {
         let ty = state.result_types.first().copied();
-        state.operand(passthru, ty.ok_or_else(|| p.error_at(state.name_span, "expects a result if passthru operand is provided"))?);
+        state.operand(
+            passthru,
+            ty.ok_or_else(|| p.error_at(state.name_span, "expects a result if passthru operand is provided"))?,
+        );
     }
     Ok(())
 }

@@ -111,7 +111,12 @@ impl<'s> Parser<'s> {
     }
 
     /// What `convert`, which is known by `name`, makes of an attribute. It runs once for each distinct one.
-    pub fn converted_attr(&mut self, name: &'static str, from: &Attr, convert: impl FnOnce(&Self) -> Result<Attr>) -> Result<Attr> {
+    pub fn converted_attr(
+        &mut self,
+        name: &'static str,
+        from: &Attr,
+        convert: impl FnOnce(&Self) -> Result<Attr>,
+    ) -> Result<Attr> {
         let key = (name, from.clone());
         if let Some(known) = self.caches.converted.get(&key) {
             return Ok(known.clone());
@@ -138,10 +143,18 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         let (op, scope) = (state.def.name, Scope::new(self.registry, state.def.name));
-        let fails = |spec: &&AttrSpec| state.attr(spec.name).filter(|_| spec.property.is_none()).is_some_and(|attr| scope.accepts_attr(&spec.constraint.predicate, attr) == Some(false));
+        let fails = |spec: &&AttrSpec| {
+            state
+                .attr(spec.name)
+                .filter(|_| spec.property.is_none())
+                .is_some_and(|attr| scope.accepts_attr(&spec.constraint.predicate, attr) == Some(false))
+        };
         match state.def.spec.attributes.iter().filter(fails).min_by_key(|spec| spec.name) {
             Some(spec) => {
-                let message = format!("'{op}' op attribute '{}' failed to satisfy constraint: {}", spec.name, spec.constraint.summary);
+                let message = format!(
+                    "'{op}' op attribute '{}' failed to satisfy constraint: {}",
+                    spec.name, spec.constraint.summary
+                );
                 Err(self.error_at(dict, message).with_code(Code::Constraint))
             }
             None => Ok(()),

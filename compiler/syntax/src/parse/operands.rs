@@ -2,8 +2,8 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
 use rilm_ir::{Attr, BlockId, NamedAttr, OPERAND_SEGMENTS, OpDef, RegionId, Result, Span, Type, find_attr};
+use rustc_hash::FxHashMap;
 
 use super::locations::TrailingLocation;
 use super::{Delimiter, Parser};
