@@ -13,8 +13,8 @@ config.substitutions += [('mlir-opt', lit_config.params['rilm'] + ' opt'),
 
 #[test]
 fn lit_tells_a_right_test_from_a_wrong_one() {
-    let test = |check| format!("// RUN: mlir-opt %s | FileCheck %s\n// CHECK: {check}\nfunc.func  private  @f(i32)\n");
-    let (right, wrong) = (test("func.func private @f(i32)"), test("func.func private @f(i64)"));
+    let test = |check| format!("// RUN: mlir-opt %s | FileCheck %s\n// CHECK: {check}\nmodule  @right  {{}}\n");
+    let (right, wrong) = (test("module @right"), test("module @wrong"));
     let scratch = Scratch::with(&[("lit.cfg.py", CONFIG), ("right.mlir", &right), ("wrong.mlir", &wrong)]);
     Outcome::of(scratch.command(llvm_tool("lit")).args(["-a", &format!("-Drilm='{RILM}'"), "."]))
         .exits(1)

@@ -7,4 +7,5 @@ mod golden;
 mod lit;
 mod runner;
 mod support;
+mod test_files;
 mod update;

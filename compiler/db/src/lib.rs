@@ -5,6 +5,7 @@
 mod analysis;
 mod project;
 mod report;
+mod test_file;
 
 use std::path::PathBuf;
 

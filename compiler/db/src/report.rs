@@ -3,6 +3,7 @@
 use rilm_golden::expected;
 use rilm_ir::{Diagnostic, Severity};
 
+use crate::test_file::{Test, text_of};
 use crate::{File, analysis};
 
 pub fn expected_severity(severity: Severity) -> expected::Severity {
@@ -23,10 +24,15 @@ fn moved(mut diagnostic: Diagnostic, by: u32) -> Diagnostic {
 /// In the order of the text, with spans in the whole file.
 #[salsa::tracked(returns(ref), no_eq)]
 pub fn diagnostics(db: &dyn salsa::Database, file: File) -> Vec<Diagnostic> {
-    let analysis = analysis(db, file);
-    analysis
-        .parts
-        .iter()
-        .flat_map(|part| part.chunk.diagnostics().iter().map(|found| moved(found.clone(), part.offset)))
-        .collect()
+    let source = file.source(db);
+    let text = source.has_test_comments().then(|| text_of(source));
+    let test = text.as_deref().map(Test::new);
+    let mut all: Vec<Diagnostic> = test.iter().flat_map(Test::lints).collect();
+    for part in &analysis(db, file).parts {
+        let found =
+            test.as_ref().map_or_else(|| part.chunk.diagnostics().to_vec(), |test| test.diagnostics(&part.chunk));
+        all.extend(found.into_iter().map(|found| moved(found, part.offset)));
+    }
+    all.sort_by_key(|diagnostic| diagnostic.span.start);
+    all
 }

@@ -9,6 +9,15 @@ pub struct Edit {
     pub replacement: String,
 }
 
+impl Edit {
+    /// One edit that does to `text` what all of `edits` do, if there are any.
+    pub fn merged(text: &str, edits: Vec<Edit>) -> Option<Edit> {
+        let range = edits.iter().map(|edit| edit.range.start).min()?..edits.iter().map(|edit| edit.range.end).max()?;
+        let edited = apply(&text[..range.end], edits);
+        Some(Edit { replacement: edited[range.start..].to_owned(), range })
+    }
+}
+
 pub(crate) fn apply(text: &str, mut edits: Vec<Edit>) -> String {
     edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
     let (mut edited, mut copied) = (String::new(), 0);

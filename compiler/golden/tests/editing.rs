@@ -6,17 +6,15 @@ use rilm_golden::expected::{Expectations, Level, Reported, Severity};
 
 const RUN: &str = "// RUN: rilm opt %s | FileCheck %s\n";
 
-fn edited(text: &str, mut edits: Vec<Edit>) -> String {
-    edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
-    let mut text = text.to_owned();
-    edits.iter().rev().for_each(|edit| text.replace_range(edit.range.clone(), &edit.replacement));
-    text
+fn edited(text: &str, edits: Vec<Edit>) -> String {
+    let Edit { range, replacement } = Edit::merged(text, edits).unwrap();
+    [&text[..range.start], &replacement, &text[range.end..]].concat()
 }
 
-/// Each lint as its code and the text that it marks.
+/// Each lint as its kind and the text that it marks.
 fn lints(text: &str) -> Vec<String> {
     let lints = TestFile::parse(text).unwrap().lints();
-    lints.into_iter().map(|lint| format!("{} {}", lint.kind.code(), &text[lint.range])).collect()
+    lints.into_iter().map(|lint| format!("{:?} {}", lint.kind, &text[lint.range])).collect()
 }
 
 fn error(line: usize, message: &str) -> Reported<'_> {
@@ -46,7 +44,7 @@ fn prose_and_sound_directives_have_no_lints() {
 #[test]
 fn a_prefix_without_a_run_line_is_reported_once() {
     let text = "// RUN: rilm opt %s | FileCheck %s --check-prefixes=A,B\n// A: a\n// B-NOT: b\n// OLD: c\n// OLD-NEXT: d\n// CHECK: e\n";
-    assert_eq!(lints(text), ["unused-prefix OLD", "unused-prefix CHECK"]);
+    assert_eq!(lints(text), ["UnusedPrefix OLD", "UnusedPrefix CHECK"]);
     assert_eq!(lints("// RUN: %check_all %s\n// OLD-NEXT: [[X]]\n"), [""; 0]);
 }
 
@@ -54,7 +52,7 @@ fn a_prefix_without_a_run_line_is_reported_once() {
 fn undefined_variables_follow_scopes_and_options() {
     let body = "// CHECK: [[A:.]] [[$B:.]] [[#%x,N:]] [[D]] [[TYPO]]\n// CHECK-LABEL: f\n// CHECK: [[A]] [[$B]] [[#max(N,@LINE)]]\n";
     let undefined = |flags| {
-        lints(&format!("// RUN: FileCheck %s -DD=1 {flags}\n{body}")).join(",").replace("undefined-check-variable ", "")
+        lints(&format!("// RUN: FileCheck %s -DD=1 {flags}\n{body}")).join(",").replace("UndefinedVariable ", "")
     };
     assert_eq!(undefined(""), "TYPO");
     assert_eq!(undefined("--enable-var-scope"), "TYPO,A,N");

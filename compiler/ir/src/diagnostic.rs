@@ -53,6 +53,12 @@ codes! {
     Unsupported = "unsupported",
     Runtime = "runtime",
     CheckFailed = "check-failed",
+    Expectation = "expectation",
+    MisspeltDirective = "misspelt-directive",
+    MissingColon = "missing-colon",
+    UnusedPrefix = "unused-prefix",
+    UndefinedCheckVariable = "undefined-check-variable",
+    MalformedDirective = "malformed-directive",
 }
 
 /// The part of an op that is at fault.

@@ -16,19 +16,6 @@ pub enum LintKind {
     MalformedDirective,
 }
 
-impl LintKind {
-    /// Its stable name.
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::MisspeltDirective => "misspelt-directive",
-            Self::MissingColon => "missing-colon",
-            Self::UnusedPrefix => "unused-prefix",
-            Self::UndefinedVariable => "undefined-check-variable",
-            Self::MalformedDirective => "malformed-directive",
-        }
-    }
-}
-
 /// A warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lint {
