@@ -1,14 +1,24 @@
 //! What MLIR's dialects define outside ODS.
 
 pub mod affine;
+mod arith;
 mod bufferization;
+mod builtin;
+mod cf;
+mod complex;
+mod func;
+mod index;
 pub mod linalg;
+mod linalg_ext;
 pub mod memref;
 mod older;
+pub mod quant;
+mod scf;
 pub mod shaped;
 pub mod shared;
 pub mod spirv;
 mod tensor;
+pub mod tosa;
 mod vector;
 
 use std::sync::LazyLock;
@@ -39,6 +49,16 @@ fn register(dialect: &str, hooks: &mut Hooks) {
         "spirv" => spirv::register(hooks),
         "tensor" => tensor::register(hooks),
         "vector" => vector::register(hooks),
+        "arith" => arith::register(hooks),
+        "builtin" => builtin::register(hooks),
+        "cf" => cf::register(hooks),
+        "complex" => complex::register(hooks),
+        "func" => func::register(hooks),
+        "index" => index::register(hooks),
+        "linalg_ext" => linalg_ext::register(hooks),
+        "quant" => quant::register(hooks),
+        "scf" => scf::register(hooks),
+        "tosa" => tosa::register(hooks),
         _ => {}
     }
 }

@@ -65,13 +65,23 @@ impl<'a> OpInputs<'a> {
 /// Gives the result types, or a message, which is empty where MLIR has none.
 pub type Infer = fn(OpInputs<'_>) -> Result<Vec<Type>, String>;
 
+/// What stands in for the C++ verifier of an interface or of a dialect's trait.
+#[derive(Clone, Copy, Default)]
+pub struct TraitChecks {
+    pub verify: Option<Check>,
+    /// Runs once the ops in the op's regions have passed.
+    pub verify_regions: Option<Check>,
+}
+
 /// A verifier may rely on its op's ODS constraints and earlier verifiers, but not on other ops being valid.
 #[derive(Clone, Default)]
 pub struct OpHooks {
-    /// Run in order after the ODS constraints: those of the op's interfaces, then its own.
-    pub verify: Vec<Check>,
-    /// Run in order once the ops in its regions have passed.
-    pub verify_regions: Vec<Check>,
+    /// One for each of the traits in the op's specification.
+    pub traits: Vec<TraitChecks>,
+    /// Runs after the constraints and traits.
+    pub verify: Option<Check>,
+    /// Runs once the ops in its regions have passed.
+    pub verify_regions: Option<Check>,
     /// Run once the whole of the enclosing symbol table has passed.
     pub verify_symbols: Option<Check>,
     /// What `check`, `build` and the editor report although mlir-opt does not; an error or a warning.

@@ -85,6 +85,16 @@ impl FloatKind {
         self.layout().fraction_bits + 1
     }
 
+    /// The least and the greatest finite value above zero, as far as f64 holds them.
+    pub fn positive_range(self) -> (f64, f64) {
+        match self {
+            FloatKind::F32 => (f32::from_bits(1).into(), f32::MAX.into()),
+            FloatKind::F64 | FloatKind::F80 | FloatKind::F128 => (f64::from_bits(1), f64::MAX),
+            FloatKind::F8E8M0FNU => (self.decode(0), self.decode(0xFE)),
+            _ => (self.decode(1), self.decode(self.layout().largest().into())),
+        }
+    }
+
     /// Rounds to nearest, ties to even.
     pub fn encode(self, value: f64) -> u128 {
         match self {

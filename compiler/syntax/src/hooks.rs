@@ -48,12 +48,19 @@ pub struct OpEntry {
     pub(crate) stand_in: Option<fn(Type) -> Type>,
     pub(crate) compatible_results: Option<fn(&[Type], &[Type]) -> bool>,
     pub(crate) generic_attr: Option<fn(Op<'_>) -> Option<NamedAttr>>,
+    pub(crate) interfaces: Vec<(&'static str, Check)>,
     pub(crate) outside_ods: bool,
 }
 
 impl OpEntry {
     pub fn syntax(&mut self, parse: ParseOp, print: PrintOp) -> &mut Self {
         self.syntax = Some((parse, print));
+        self
+    }
+
+    /// Verifies one of the op's interfaces, in its turn and in place of any verifier that all its ops share.
+    pub fn interface(&mut self, name: &'static str, check: Check) -> &mut Self {
+        self.interfaces.push((name, check));
         self
     }
 
@@ -136,6 +143,8 @@ pub struct Hooks {
     pub(crate) directives: FxHashMap<&'static str, Directive>,
     pub(crate) param_directives: FxHashMap<&'static str, ParamDirective>,
     pub checks: DialectChecks,
+    /// Words the error for a type that the dialect lacks, given its mnemonic. Without it, such a type is opaque.
+    pub unknown_type: Option<fn(&str) -> String>,
 }
 
 impl Hooks {

@@ -5,9 +5,11 @@ use std::sync::{LazyLock, OnceLock, PoisonError, RwLock};
 use rilm_ir::print::AttrPrinter;
 use rilm_ir::spec::{DialectSpec, OpSpec, ParamSpec};
 use rilm_ir::{
-    Attr, AttrKind, Catalog, DialectChecks, Flag, Instance, Op, OpDef, OpHooks, OpKind, ParamDef, Result, Type, intern,
+    Attr, AttrKind, Catalog, DialectChecks, Flag, Instance, Op, OpDef, OpHooks, OpKind, ParamDef, Result, TraitChecks,
+    Type, intern,
 };
 use rilm_ods::Library;
+use rilm_ods::traits::TraitSpec;
 use rustc_hash::FxHashMap;
 
 use crate::format::{OpFormat, ParamFormat};
@@ -221,6 +223,11 @@ impl Registry {
         Type::new(rilm_ir::TypeKind::Dialect(Instance { def, params }))
     }
 
+    /// What the dialect says of a type that it lacks, if it knows all of its types.
+    pub(crate) fn unknown_type(&self, dialect: &str, mnemonic: &str) -> Option<String> {
+        self.hooks_for(self.dialects.get(dialect)?)[0].unknown_type.map(|message| message(mnemonic))
+    }
+
     pub(crate) fn older_op(&self, name: &str, p: &Parser<'_>) -> Option<OlderOp> {
         (self.builtins.older_op)(name, p)
     }
@@ -255,18 +262,22 @@ impl Registry {
         let spec = dialect.library.op(name).or(entry.outside_ods.then_some(&*NO_SPEC))?;
         let name = intern(name);
         all_hooks[0].op_rules.iter().for_each(|rule| rule(name, &mut entry));
-        let interfaces =
-            spec.trait_names.iter().filter_map(|name| all_hooks.iter().find_map(|hooks| hooks.interfaces.get(name)));
+        let traits: Vec<_> = spec.traits.iter().map(|spec| trait_checks(spec, &entry, &all_hooks)).collect();
+        let checks_traits = entry.verify.is_some()
+            || entry.verify_regions.is_some()
+            || spec.traits.iter().zip(&traits).all(|(spec, checks)| is_checked(spec, checks, &entry));
         let hooks = OpHooks {
-            verify: interfaces.clone().filter_map(|hooks| hooks.verify).chain(entry.verify).collect(),
-            verify_regions: interfaces.filter_map(|hooks| hooks.verify_regions).chain(entry.verify_regions).collect(),
+            traits,
+            verify: entry.verify,
+            verify_regions: entry.verify_regions,
             verify_symbols: entry.verify_symbols,
             lint: entry.lint,
             infer: entry.infer,
             stand_in: entry.stand_in,
             compatible_results: entry.compatible_results,
         };
-        let exact = (!spec.has_verifier || entry.verify.is_some())
+        let exact = checks_traits
+            && (!spec.has_verifier || entry.verify.is_some())
             && (!spec.has_region_verifier || entry.verify_regions.is_some())
             && (!spec.has(Flag::SymbolUser) || entry.verify_symbols.is_some());
         let attr_defaults = spec.attributes.iter().map(|attr| parse_attr(self, attr.default?).ok()).collect();
@@ -295,6 +306,32 @@ impl Registry {
             print: ParamSyntax::print,
             syntax: Box::new(ParamSyntax { entry, format: OnceLock::new(), registry: self }),
         })
+    }
+}
+
+fn trait_checks(spec: &TraitSpec, entry: &OpEntry, hooks: &[&Hooks]) -> TraitChecks {
+    let (name, with_regions) = match *spec {
+        TraitSpec::Interface { name, with_regions } => (name, with_regions),
+        TraitSpec::Foreign { name, .. } => (name, false),
+        _ => return TraitChecks::default(),
+    };
+    match entry.interfaces.iter().find(|(other, _)| *other == name) {
+        Some(&(_, check)) if with_regions => TraitChecks { verify: None, verify_regions: Some(check) },
+        Some(&(_, check)) => TraitChecks { verify: Some(check), verify_regions: None },
+        None => hooks.iter().find_map(|hooks| hooks.interfaces.get(name)).map_or_else(TraitChecks::default, |shared| {
+            TraitChecks { verify: shared.verify, verify_regions: shared.verify_regions }
+        }),
+    }
+}
+
+/// Whether nothing that upstream verifies for this trait is left out.
+fn is_checked(spec: &TraitSpec, checks: &TraitChecks, entry: &OpEntry) -> bool {
+    match spec {
+        // Its verifier has only static assertions.
+        TraitSpec::Interface { name: "RegionBranchTerminatorOpInterface", .. } => true,
+        TraitSpec::Interface { name: "InferTypeOpInterface", .. } if entry.infer.is_some() => true,
+        TraitSpec::Interface { .. } => checks.verify.or(checks.verify_regions).is_some(),
+        _ => true,
     }
 }
 

@@ -3,6 +3,8 @@
 use rilm_ir::print::quoted;
 use rilm_ir::{Op, Type, Verdict, bail, ensure};
 
+pub const INTERFACE: &str = "CastOpInterface";
+
 /// `compatible` is given the types of the first operand and the first result.
 pub fn verify(op: Op<'_>, compatible: impl FnOnce(Type, Type) -> bool) -> Verdict {
     ensure!(op, !op.results().is_empty(), "expected at least one result for cast operation");

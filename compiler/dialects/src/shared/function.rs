@@ -14,7 +14,8 @@ pub fn signature(op: Op<'_>) -> Option<(&'static [Type], &'static [Type])> {
 pub fn verify(op: Op<'_>) -> Verdict {
     let Some((inputs, results)) = signature(op) else { return Ok(()) };
     verify_attrs(op, inputs.len(), results.len())?;
-    verify_body(op, inputs)
+    // An op with attributions has more arguments than inputs, and checks them itself.
+    if op.is_inherent("workgroup_attrib_attrs") { Ok(()) } else { verify_body(op, inputs) }
 }
 
 /// The dictionaries on the arguments and results.

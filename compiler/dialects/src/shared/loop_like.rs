@@ -4,6 +4,8 @@ use rilm_ir::{Block, Code, Op, Values, Verdict};
 
 use super::first_mismatch;
 
+pub const INTERFACE: &str = "LoopLikeOpInterface";
+
 pub struct Carried<'m> {
     pub inits: Values<'m>,
     /// The arguments of the body that hold them.

@@ -3,11 +3,13 @@
 pub mod branch;
 pub mod call;
 pub mod cast;
+pub mod control_syntax;
 pub mod destination;
 pub mod directives;
 pub mod function;
 pub mod loop_like;
 pub mod region_branch;
+pub mod signature;
 pub mod strided;
 pub mod symbol;
 
@@ -24,5 +26,12 @@ pub fn first_mismatch(
 
 /// The interfaces and directives that any dialect may use.
 pub fn register(hooks: &mut rilm_syntax::Hooks) {
+    hooks.interface("BranchOpInterface").verify(branch::verify);
+    hooks.interface("DestinationStyleOpInterface").verify_regions(destination::verify);
+    hooks.interface("FunctionOpInterface").verify(function::verify);
+    hooks.interface("OffsetSizeAndStrideOpInterface").verify(strided::verify);
+    hooks.interface("SymbolOpInterface").verify(symbol::verify);
+    hooks.interface("SymbolTable").verify_regions(symbol::verify_table);
+    hooks.interface("WeightedBranchOpInterface").verify(branch::verify_weights);
     directives::register(hooks);
 }

@@ -2,6 +2,8 @@
 
 use rilm_ir::{Block, Code, Flag, Op, Region, Values, Verdict};
 
+pub const INTERFACE: &str = "RegionBranchOpInterface";
+
 /// Where control goes: a region by its index, or the op's results. With it, the values that receive what is passed.
 #[derive(Clone, Copy)]
 pub struct Target<'m> {

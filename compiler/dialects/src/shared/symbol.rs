@@ -2,11 +2,11 @@
 
 use rilm_ir::{Code, Flag, Focus, Op, Verdict, bail, ensure};
 
-const NAME: &str = "sym_name";
-const VISIBILITY: &str = "sym_visibility";
+pub const NAME: &str = "sym_name";
+pub const VISIBILITY: &str = "sym_visibility";
 
 /// The dialects in which a function without a body declares a symbol that is defined elsewhere.
-const DECLARING_DIALECTS: [&str; 5] = ["func", "async", "emitc", "ml_program", "shape"];
+const DECLARING_DIALECTS: [&str; 4] = ["func", "async", "ml_program", "shape"];
 
 pub fn is_public(op: Op<'_>) -> bool {
     op.attr(VISIBILITY).is_none_or(|visibility| visibility.as_str() == Some("public"))

@@ -21,7 +21,7 @@ use crate::{Code, Error, Op, OpInputs, Type, Verdict};
 pub fn invariants(op: Op<'_>) -> Verdict {
     counts::check(op)?;
     let uniform = traits::is_uniform(op);
-    for spec in &op.def().spec.traits {
+    for (spec, checks) in op.def().spec.traits.iter().zip(&op.def().hooks.traits) {
         match spec {
             TraitSpec::Native(native) if uniform && traits::holds_if_uniform(*native) => {}
             TraitSpec::Native(native) => traits::native(op, *native)?,
@@ -32,7 +32,9 @@ pub fn invariants(op: Op<'_>) -> Verdict {
                     return Err(violation(op, format_args!("failed to verify that {summary}")));
                 }
             }
-            TraitSpec::ResultsLikeOperand(_) | TraitSpec::Interface { .. } | TraitSpec::Foreign { .. } => {}
+            TraitSpec::ResultsLikeOperand(_) | TraitSpec::Interface { .. } | TraitSpec::Foreign { .. } => {
+                checks.verify.map_or(Ok(()), |check| check(op))?;
+            }
         }
     }
     Ok(())
@@ -40,7 +42,8 @@ pub fn invariants(op: Op<'_>) -> Verdict {
 
 /// The traits that look inside regions.
 pub fn region_invariants(op: Op<'_>) -> Verdict {
-    for spec in &op.def().spec.traits {
+    for (spec, checks) in op.def().spec.traits.iter().zip(&op.def().hooks.traits) {
+        checks.verify_regions.map_or(Ok(()), |check| check(op))?;
         match *spec {
             TraitSpec::Native(NativeTrait::SingleBlockImplicitTerminator) => traits::implicit_terminator(op)?,
             TraitSpec::ResultsLikeOperand(group) if !traits::is_uniform(op) => {

@@ -215,6 +215,9 @@ impl<'s> Parser<'s> {
                 self.custom_op = outer;
                 Some(instance?)
             }
+            None if is_type && let Some(message) = self.registry.unknown_type(dialect.name, first.text()) => {
+                return Err(self.plain_error_at(first.span(), message));
+            }
             None if lists_all && !dialect.allows_unknown_ops => {
                 let what = if is_type { " type" } else { "attribute" };
                 let message = format!("unknown {what} `{}` in dialect `{}`", first.text(), dialect.name);

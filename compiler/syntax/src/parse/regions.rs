@@ -193,7 +193,11 @@ impl<'s> Parser<'s> {
         if let Some(name) = state.def.spec.implicit_terminator()
             && !self.module.block(block).last().is_some_and(may_end)
         {
-            self.builder(state, block).op(name).insert();
+            let declared = self.registry.op(name).into_iter().flat_map(|def| &def.spec.regions);
+            let regions: Vec<_> =
+                declared.filter(|region| !region.variadic).map(|_| self.module.create_body(&[]).0).collect();
+            let mut builder = self.builder(state, block);
+            regions.into_iter().fold(builder.op(name), |op, region| op.region(region)).insert();
         }
     }
 
