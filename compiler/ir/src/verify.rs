@@ -222,7 +222,10 @@ fn check_entry(op: Op<'_>) -> Verdict {
     }
     if op.def().is_registered() {
         check::invariants(op)?;
-        op.def().hooks.verify.iter().try_for_each(|check| check(op))?;
+        op.def().hooks.verify.map_or(Ok(()), |check| check(op))?;
+        if op.regions().len() == 0 {
+            check_exit(op)?;
+        }
     }
     if op.def().kind == OpKind::Opaque {
         return Ok(());
@@ -259,7 +262,7 @@ fn check_exit(op: Op<'_>) -> Verdict {
     if op.def().is_registered() {
         check::region_invariants(op)?;
         check_symbol_names(op)?;
-        op.def().hooks.verify_regions.iter().try_for_each(|check| check(op))?;
+        op.def().hooks.verify_regions.map_or(Ok(()), |check| check(op))?;
     }
     Ok(())
 }

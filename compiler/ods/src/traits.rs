@@ -11,8 +11,10 @@ pub enum TraitSpec {
     Native(NativeTrait),
     /// C++ classes, as the op's own namespace names them.
     HasParent(Vec<&'static str>),
-    /// The place of the constraints on attributes, operands, results and regions among the traits.
+    /// The place of the constraints on attributes, operands and results among the traits.
     Constraints,
+    /// The place of the constraints on regions.
+    RegionConstraints,
     Condition {
         summary: &'static str,
         predicate: Predicate,
@@ -65,6 +67,7 @@ pub fn import(op: Record<'_>, traits: &[Record<'_>]) -> Vec<TraitSpec> {
     let mut specs: Vec<_> = of_class("StructuralOpTrait", true).filter_map(native).collect();
     specs.push(TraitSpec::Constraints);
     specs.extend(of_class("PredTrait", true).map(|record| condition(op, record)));
+    specs.extend(op.dag("regions").next().map(|_| TraitSpec::RegionConstraints));
     specs.extend(of_class("StructuralOpTrait", false).filter_map(native));
     if specs.iter().any(|spec| matches!(spec, TraitSpec::Native(NativeTrait::SameOperandsAndResultType))) {
         specs.extend(inference_anchor(op).map(TraitSpec::ResultsLikeOperand));
@@ -80,8 +83,9 @@ fn condition(op: Record<'_>, record: Record<'_>) -> TraitSpec {
 
 fn native(record: Record<'_>) -> Option<TraitSpec> {
     if record.is_a("InterfaceTrait") {
-        let (name, with_regions) = (record.text("cppInterfaceName"), record.bit("verifyWithRegions"));
-        return record.str("verify").map(|_| TraitSpec::Interface { name, with_regions });
+        let interface = declared_interface(record);
+        let (name, with_regions) = (interface.text("cppInterfaceName"), interface.bit("verifyWithRegions"));
+        return interface.str("verify").map(|_| TraitSpec::Interface { name, with_regions });
     }
     let text = record.str("trait").filter(|_| record.is_a("NativeTrait"))?;
     let (path, parameters) = text.strip_suffix(">::Impl").and_then(|text| text.split_once('<')).unwrap_or((text, ""));
@@ -95,6 +99,16 @@ fn native(record: Record<'_>) -> Option<TraitSpec> {
     }
     let foreign = || TraitSpec::Foreign { name: intern(name), parameters: intern(parameters) };
     Some(NativeTrait::from_name(name).map_or_else(foreign, TraitSpec::Native))
+}
+
+/// `DeclareOpInterfaceMethods` copies an interface's name, but not its verifier.
+fn declared_interface(record: Record<'_>) -> Record<'_> {
+    const COPY: &str = "DeclareInterfaceMethods";
+    let is_original = |other: &Record<'_>| {
+        ["cppInterfaceName", "cppNamespace"].iter().all(|field| other.str(field) == record.str(field))
+            && !other.is_a(COPY)
+    };
+    record.is_a(COPY).then(|| record.records().instances("OpInterface").find(is_original)).flatten().unwrap_or(record)
 }
 
 /// TableGen gives an op whose operands and results are of one type an inference from its first plain operand.

@@ -194,10 +194,11 @@ pub(super) fn parse_uniform(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
 pub(super) fn parse_calibrated(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
     let start = p.span();
     p.expect(TokenKind::Less)?;
-    let (type_span, expressed) = (p.span(), p.ty()?);
-    if !expressed.is_float() {
-        return Err(p.error_at(type_span, "expecting float expressed type"));
+    let type_span = p.span();
+    if !p.at_type() {
+        return Err(p.error("expecting float expressed type"));
     }
+    let (expressed, _) = parse_expressed(p)?;
     let range = p.enclosed("", |p| {
         let min = p.float()?;
         p.expect(TokenKind::Colon)?;
@@ -248,33 +249,38 @@ pub(super) fn print_stored(p: &mut AttrPrinter, instance: &Instance) {
     let entries: Vec<_> = scales.iter().copied().zip(zeros.iter().copied()).collect();
     match quantized.granularity() {
         None => {}
-        Some(Granularity::PerTensor) => p.delimited(", ", &entries, "", print_entry),
+        Some(Granularity::PerTensor) => p.delimited(", ", &entries, "", print_double),
         Some(Granularity::PerAxis(axis)) => {
             write!(p, ":{axis}, {{");
-            p.separated(",", &entries, print_entry);
+            p.separated(",", &entries, print_double);
             p.str("}");
         }
         Some(Granularity::Blocks(blocks)) => {
             p.delimited(":{", blocks, "}, ", |p, [axis, size]| write!(p, "{axis}:{size}"));
-            print_nest(p, &entries, quantized.numbers(Parameter::ScalesShape));
+            let format = quantized.expressed().and_then(Type::float_kind).unwrap_or(FloatKind::F64);
+            print_nest(p, &entries, quantized.numbers(Parameter::ScalesShape), format);
         }
     }
     p.str(">");
 }
 
-fn print_entry(p: &mut AttrPrinter, &(scale, zero): &(i64, i64)) {
-    p.float((scale as u64).into(), FloatKind::F64);
+fn print_double(p: &mut AttrPrinter, entry: &(i64, i64)) {
+    print_entry(p, entry, FloatKind::F64);
+}
+
+fn print_entry(p: &mut AttrPrinter, &(scale, zero): &(i64, i64), format: FloatKind) {
+    p.float(format.encode(f64::from_bits(scale as u64)), format);
     if zero != 0 {
         write!(p, ":{zero}");
     }
 }
 
-fn print_nest(p: &mut AttrPrinter, entries: &[(i64, i64)], shape: &[i64]) {
+fn print_nest(p: &mut AttrPrinter, entries: &[(i64, i64)], shape: &[i64], format: FloatKind) {
     match shape {
-        [] => p.list(entries, print_entry),
+        [] => p.list(entries, |p, entry| print_entry(p, entry, format)),
         [count, inner @ ..] => {
             p.delimited("{", entries.chunks(entries.len() / *count as usize), "}", |p, part| {
-                print_nest(p, part, inner)
+                print_nest(p, part, inner, format)
             });
         }
     }

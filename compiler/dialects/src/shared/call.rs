@@ -1,13 +1,16 @@
 //! `CallOpInterface`: ops that call a function by its symbol.
 
 use rilm_ir::print::quoted;
-use rilm_ir::{Code, Error, Focus, Op, Result, Type, Values, Verdict, ensure, nearest};
+use rilm_ir::{Attr, Code, Error, Focus, Op, Result, Type, Values, Verdict, ensure, nearest};
 
 use super::function;
 
-/// The op called `kind` that the attribute `attr` names. `missing` words the error from the symbol's name.
+/// The op called `kind` that the attribute `attr` names, as a reference or as a string.
+/// `missing` words the error from the symbol's name.
 pub fn resolve<'m>(op: Op<'m>, attr: &'static str, kind: &str, missing: impl FnOnce(&str) -> Error) -> Result<Op<'m>> {
-    let reference = op.attr(attr);
+    let as_reference = |attr: &Attr| attr.as_bytes().map_or_else(|| attr.clone(), Attr::symbol_ref);
+    let reference = op.attr(attr).map(as_reference);
+    let reference = reference.as_ref();
     if let Some(found) = reference.and_then(|reference| op.lookup_symbol(reference)).filter(|found| found.is(kind)) {
         return Ok(found);
     }

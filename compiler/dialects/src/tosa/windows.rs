@@ -54,7 +54,8 @@ fn convolution_types(op: Op<'_>) -> Verdict {
         let fits = !is_int_of(input, narrow) || is_int_of(accumulator(op), wide);
         ensure!(op, fits, "accumulator type for i{narrow} tensor is not i{wide}");
     }
-    ensure!(op, !is_f8(input) || accumulator(op) == Type::f16(), "accumulator type for f8 tensor is not f16");
+    let needs_f16 = matches!(input.float_kind(), Some(FloatKind::F8E5M2 | FloatKind::F8E4M3));
+    ensure!(op, !needs_f16 || accumulator(op) == Type::f16(), "accumulator type for f8 tensor is not f16");
     float_accumulator(op, input)
 }
 

@@ -13,8 +13,7 @@ pub(super) fn check(op: Op<'_>) -> Verdict {
     let operands = Side { word: "operand", focus: Focus::Operand, groups: &spec.operands, values: op.operands() };
     operands.check(op, scope, |group| op.operand_range(group))?;
     let results = Side { word: "result", focus: Focus::Result, groups: &spec.results, values: op.results() };
-    results.check(op, scope, |group| op.result_range(group))?;
-    regions(op, scope)
+    results.check(op, scope, |group| op.result_range(group))
 }
 
 fn is_required(spec: &AttrSpec) -> bool {
@@ -92,12 +91,12 @@ impl Side<'_> {
     }
 }
 
-fn regions(op: Op<'_>, scope: Scope<'_>) -> Verdict {
+pub(super) fn regions(op: Op<'_>) -> Verdict {
     let specs = &op.def().spec.regions;
     for (index, region) in op.regions().enumerate() {
         // Only the last can be variadic.
         let Some(spec) = specs.get(index).or(specs.last()) else { break };
-        if scope.test(&spec.constraint.predicate, Datum::Region(region), Some(op)) == Some(false) {
+        if Scope::of(op).test(&spec.constraint.predicate, Datum::Region(region), Some(op)) == Some(false) {
             let name = if spec.name.is_empty() { String::new() } else { format!("('{}') ", spec.name) };
             let summary = spec.constraint.summary;
             return Err(violation(op, format!("region #{index} {name}failed to verify constraint: {summary}")));

@@ -27,6 +27,7 @@ pub fn invariants(op: Op<'_>) -> Verdict {
             TraitSpec::Native(native) => traits::native(op, *native)?,
             TraitSpec::HasParent(classes) => traits::has_parent(op, classes)?,
             TraitSpec::Constraints => constraints::check(op)?,
+            TraitSpec::RegionConstraints => constraints::regions(op)?,
             TraitSpec::Condition { summary, predicate } => {
                 if Scope::of(op).test(predicate, Datum::Op(op), Some(op)) == Some(false) {
                     return Err(violation(op, format_args!("failed to verify that {summary}")));
