@@ -11,6 +11,8 @@ use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, TokenKind};
 use crate::shaped::checks::dynamic_sizes;
 use crate::shaped::syntax::print_types;
 
+const TYPES_MATCH: &str = "specified tensor and buffer types match";
+
 pub(crate) fn register(hooks: &mut Hooks) {
     hooks.op("alloc_tensor").syntax(parse_alloc_tensor, print_alloc_tensor).verify(verify_alloc_tensor);
     hooks.op("materialize_in_destination").verify(verify_materialize);
@@ -18,7 +20,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
         let retained = op.attr(OPERAND_SEGMENTS).and_then(|sizes| sizes.as_dense_array()?.get(2)).copied().unwrap_or(0);
         Ok(vec![Type::i1(); op.operands.len().min(retained as usize)])
     });
-    hooks.ops(&["to_tensor", "to_buffer"], |op| op.verify(verify_conversion));
+    hooks.ops(&["to_tensor", "to_buffer"], |op| op.condition(TYPES_MATCH, verify_conversion));
     hooks.checks.op_attr = Some(verify_op_attr);
     hooks.checks.argument_attr = Some(verify_argument_attr);
     hooks.checks.functions.extend([
@@ -111,7 +113,7 @@ fn verify_conversion(op: Op<'_>) -> Verdict {
         () if from.element() != to.element() => "element types do not match",
         () => return Ok(()),
     };
-    let echo = op.error("failed to verify that specified tensor and buffer types match");
+    let echo = op.error(format!("failed to verify that {TYPES_MATCH}"));
     Err(op.plain_error(fault).with_code(Code::Constraint).with_echo(echo))
 }
 

@@ -64,6 +64,12 @@ impl OpEntry {
         self
     }
 
+    /// Checks a trait whose predicate is C++ that cannot be read, found by the summary that ODS gives it.
+    pub fn condition(&mut self, summary: &'static str, check: Check) -> &mut Self {
+        self.interfaces.push((summary, check));
+        self
+    }
+
     /// The op exists although no .td file defines it.
     pub fn outside_ods(&mut self) -> &mut Self {
         self.outside_ods = true;

@@ -312,7 +312,7 @@ impl Registry {
 fn trait_checks(spec: &TraitSpec, entry: &OpEntry, hooks: &[&Hooks]) -> TraitChecks {
     let (name, with_regions) = match *spec {
         TraitSpec::Interface { name, with_regions } => (name, with_regions),
-        TraitSpec::Foreign { name, .. } => (name, false),
+        TraitSpec::Foreign { name, .. } | TraitSpec::Condition { summary: name, .. } => (name, false),
         _ => return TraitChecks::default(),
     };
     match entry.interfaces.iter().find(|(other, _)| *other == name) {

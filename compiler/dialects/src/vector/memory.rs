@@ -110,7 +110,7 @@ pub(super) fn transfer_read(op: Op<'_>) -> Verdict {
 pub(super) fn transfer_write(op: Op<'_>) -> Verdict {
     let Some(map) = op.attr("permutation_map").and_then(Attr::as_affine_map) else { return Ok(()) };
     index_count(op, "indices")?;
-    ensure!(op, map.results.iter().all(|result| result.as_const().is_none()), "should not have broadcast dimensions");
+    ensure!(op, !map.results.contains(&AffineExpr::Const(0)), "should not have broadcast dimensions");
     transfer(op, map)?;
     permutation(op, map)
 }

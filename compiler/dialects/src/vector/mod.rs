@@ -46,6 +46,11 @@ pub(crate) fn register(hooks: &mut Hooks) {
         ],
     );
     hooks.op("extract").infer(rearrange::extract_type).compatible_results(rearrange::extracted_alike);
+    hooks.op("interleave").condition(rearrange::DOUBLED, rearrange::interleave);
+    hooks
+        .op("deinterleave")
+        .condition(rearrange::EVEN, rearrange::has_even_rows)
+        .condition(rearrange::HALVED, rearrange::deinterleave);
     hooks.op("multi_reduction").infer(reduce::multi_reduction_type);
     hooks.op("shuffle").infer(rearrange::shuffle_type);
     hooks.op("to_elements").infer(rearrange::to_elements_types);

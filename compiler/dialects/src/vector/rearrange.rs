@@ -51,6 +51,30 @@ pub(super) fn shuffle_type(op: OpInputs<'_>) -> Result<Vec<Type>, String> {
     )])
 }
 
+pub(super) const DOUBLED: &str = "type of 'result' is double the width of the inputs";
+pub(super) const EVEN: &str = "the trailing dimension of the source vector has an even number of elements";
+pub(super) const HALVED: &str = "the trailing dimension of the results is half the width of source trailing dimension";
+
+fn doubled(vector: Type) -> Type {
+    let (last, outer) = vector.shape().split_last().unwrap_or((&1, &[]));
+    vector.with_shape(&[outer, &[last.saturating_mul(2)]].concat())
+}
+
+pub(super) fn interleave(op: Op<'_>) -> Verdict {
+    ensure!(op, op.result(0).ty() == doubled(op.operand(0).ty()), "failed to verify that {DOUBLED}");
+    Ok(())
+}
+
+pub(super) fn has_even_rows(op: Op<'_>) -> Verdict {
+    ensure!(op, op.operand(0).ty().shape().last().is_some_and(|size| size % 2 == 0), "failed to verify that {EVEN}");
+    Ok(())
+}
+
+pub(super) fn deinterleave(op: Op<'_>) -> Verdict {
+    ensure!(op, op.operand(0).ty() == doubled(op.result(0).ty()), "failed to verify that {HALVED}");
+    Ok(())
+}
+
 pub(super) fn to_elements_types(op: OpInputs<'_>) -> Result<Vec<Type>, String> {
     const MOST_RESULTS: i64 = 1 << 24;
     let source = op.operands.first().filter(|ty| ty.is_vector()).ok_or_else(String::new)?;

@@ -42,7 +42,7 @@ fn parse_contract(p: &mut Parser<'_>, state: &mut OpState) -> Result {
         return Err(p.error_at(state.name_span, "expected zero or exactly 2 vector mask operands"));
     }
     state.operands.extend(masks.into_iter().zip(types.iter().map(|ty| ty.with_element(Type::i1()))));
-    Ok(())
+    check_kind(p, state)
 }
 
 fn print_contract(p: &mut Printer<'_>, op: Op<'_>) {
@@ -69,7 +69,16 @@ fn parse_outer_product(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     let result = vector_of(dims(lhs).take(1).chain(dims(rhs).take(1)), lhs.element());
     state.operands.extend(operands.into_iter().zip([lhs, rhs, result]));
     state.result_types.push(result);
-    Ok(())
+    check_kind(p, state)
+}
+
+fn check_kind(p: &Parser<'_>, state: &OpState) -> Result {
+    if state.attr("kind").is_none_or(|kind| kind.instance_of("vector.kind").is_some()) {
+        return Ok(());
+    }
+    let message =
+        format!("'{}' op expected 'kind' attribute of type CombiningKind (e.g. 'vector.kind<add>')", state.def.name);
+    Err(p.plain_error_at(state.name_span, message))
 }
 
 fn print_outer_product(p: &mut Printer<'_>, op: Op<'_>) {

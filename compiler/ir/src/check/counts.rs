@@ -27,6 +27,10 @@ impl Expected {
 
 pub(super) fn check(op: Op<'_>) -> Verdict {
     let spec = op.def().spec;
+    if spec.name.is_empty() {
+        // An op that is defined outside ODS counts its own parts.
+        return Ok(());
+    }
     let is_single = |group: &ValueSpec| matches!(group.arity, Arity::One);
     if let Some(expected) = Expected::of(&spec.regions, |region| !region.variadic).unless(op.regions().len()) {
         return Err(violation(op, count_message("region", expected)));

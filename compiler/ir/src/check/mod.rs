@@ -29,6 +29,7 @@ pub fn invariants(op: Op<'_>) -> Verdict {
             TraitSpec::Constraints => constraints::check(op)?,
             TraitSpec::RegionConstraints => constraints::regions(op)?,
             TraitSpec::Condition { summary, predicate } => {
+                checks.verify.map_or(Ok(()), |check| check(op))?;
                 if Scope::of(op).test(predicate, Datum::Op(op), Some(op)) == Some(false) {
                     return Err(violation(op, format_args!("failed to verify that {summary}")));
                 }

@@ -126,7 +126,8 @@ impl Printer<'_> {
             self.str(": ");
             self.ty(argument.ty());
         }
-        self.optional_dict(attrs);
+        // MLIR uses an alias here only if something else calls for it.
+        self.out_of_turn(|p| p.optional_dict(attrs));
         if let Some(locate) = self.options.locate {
             let location =
                 argument.argument_location().cloned().unwrap_or_else(|| locate(Span::default(), Some(argument)));
