@@ -13,6 +13,10 @@ def Check_Dialect : Dialect {
 
 class Check_Op<string mnemonic, list<Trait> traits = []> : Op<Check_Dialect, mnemonic, traits>;
 
+// Bufferization leaves the expectations in place, on memrefs.
+class Check_ArrayOf<list<Type> elements> : AnyTypeOf<[TensorOf<elements>, RankedOrUnrankedMemRefOf<elements>]>;
+def Check_Array : Check_ArrayOf<[AnyType]>;
+
 class Check_ConditionOp<string mnemonic> : Check_Op<mnemonic> {
   let arguments = (ins AnySignlessInteger:$operand);
   let assemblyFormat = "`(` $operand `)` attr-dict `:` type($operand)";
@@ -43,7 +47,7 @@ def Check_ExpectAllTrueOp : Check_Op<"expect_all_true"> {
     check.expect_all_true(%flags) : tensor<4xi1>
     ```
   }];
-  let arguments = (ins TensorOf<[AnySignlessInteger]>:$operand);
+  let arguments = (ins Check_ArrayOf<[AnySignlessInteger]>:$operand);
   let assemblyFormat = "`(` $operand `)` attr-dict `:` type($operand)";
 }
 
@@ -54,7 +58,7 @@ def Check_ExpectEqOp : Check_Op<"expect_eq", [AllTypesMatch<["lhs", "rhs"]>]> {
     check.expect_eq(%result, %expected) : tensor<4xi32>
     ```
   }];
-  let arguments = (ins AnyTensor:$lhs, AnyTensor:$rhs);
+  let arguments = (ins Check_Array:$lhs, Check_Array:$rhs);
   let assemblyFormat = "`(` $lhs `,` $rhs `)` attr-dict `:` type($lhs)";
 }
 
@@ -82,7 +86,7 @@ def Check_ExpectAlmostEqOp : Check_Op<"expect_almost_eq", [AllTypesMatch<["lhs",
     check.expect_almost_eq(%result, %expected, atol 0.01, rtol 0.001) : tensor<4xf32>
     ```
   }];
-  let arguments = !con((ins TensorOf<[AnyFloat, AnyComplex]>:$lhs, TensorOf<[AnyFloat, AnyComplex]>:$rhs), tolerances);
+  let arguments = !con((ins Check_ArrayOf<[AnyFloat, AnyComplex]>:$lhs, Check_ArrayOf<[AnyFloat, AnyComplex]>:$rhs), tolerances);
   let assemblyFormat = "`(` $lhs `,` $rhs `` custom<Tolerances>($atol, $rtol) `)` attr-dict `:` type($lhs)";
 }
 

@@ -4,12 +4,21 @@
 //! holds. [`PASSES`] names each pass for `rilm opt`, and [`lower_to_buffers`] is the part of the lowering that all
 //! back ends share.
 
+mod bufferize;
 pub mod build;
+mod fusion;
 pub mod gpu;
+mod linalg;
+mod linalg_ext;
 mod lower;
 mod pipeline;
 pub mod rewrite;
+mod size;
+mod size_checks;
 mod table;
+mod tensor;
+mod testing;
+mod tosa;
 
 pub use lower::{Options, lower_to_buffers};
 pub use pipeline::{Arguments, OptionKind, Pass, PassOption, Pipeline, PipelineError};

@@ -2,7 +2,7 @@
 
 use rilm_ir::{Module, Result};
 
-use crate::rewrite::unsupported;
+use crate::{bufferize, fusion, linalg, linalg_ext, size_checks, tensor, testing, tosa};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -12,8 +12,16 @@ pub struct Options {
 
 /// Brings a module to the buffer form, which has no tensors, and whose only kernel is `linalg.generic` on memrefs.
 pub fn lower_to_buffers(module: &mut Module, _options: &Options) -> Result {
-    module.root().try_walk(&mut |op| match op.results().types().find(|ty| ty.is_tensor()) {
-        Some(_) => Err(unsupported(op, "to buffers")),
-        None => Ok(()),
-    })
+    const STAGES: &[fn(&mut Module) -> Result] = &[
+        testing::extract_test_constants,
+        tosa::tosa_to_linalg,
+        linalg::convert_elementwise_to_linalg,
+        linalg::generalize_named_ops,
+        tensor::convert_tensor_to_linalg,
+        size_checks::check_dynamic_sizes,
+        linalg_ext::linalg_ext_to_linalg,
+        fusion::fuse_elementwise_ops,
+        bufferize::bufferize,
+    ];
+    STAGES.iter().try_for_each(|stage| stage(module))
 }

@@ -1,6 +1,6 @@
 //! Going over a module and replacing its ops.
 
-use rilm_ir::{Builder, Code, Error, Module, Op, OpId, Result, ValueId};
+use rilm_ir::{Builder, Code, Error, Module, Op, OpId, Result, Type, Value, ValueId};
 
 /// `cannot lower 'dialect.op' HOW`, at the op.
 pub fn unsupported(op: Op<'_>, how: impl std::fmt::Display) -> Error {
@@ -29,4 +29,41 @@ pub fn replace_ops(
         }
     }
     Ok(())
+}
+
+/// The operands of the op, to keep while the module changes.
+pub fn operands(module: &Module, op: OpId) -> Vec<ValueId> {
+    module.op(op).operands().ids().to_vec()
+}
+
+/// The results of the op, to keep while the module changes.
+pub fn results(module: &Module, op: OpId) -> Vec<ValueId> {
+    module.op(op).results().ids().to_vec()
+}
+
+/// The op that defines the value, if it has this name.
+pub fn defined_by<'m>(value: Value<'m>, name: &str) -> Option<Op<'m>> {
+    value.defining_op().filter(|op| op.is(name))
+}
+
+/// Whether the op only computes its results. A kernel on tensors does, if its body does.
+pub(crate) fn only_computes(op: Op<'_>) -> bool {
+    match op.name() {
+        "linalg.generic" => !op.operands().types().any(Type::is_memref) && op.children().all(only_computes),
+        _ => op.is_pure(),
+    }
+}
+
+/// Erases the ops inside `within` that compute what nobody uses.
+pub(crate) fn erase_unused(module: &mut Module, within: OpId) {
+    for op in module.op(within).descendants().into_iter().skip(1).rev() {
+        erase_if_unused(module, op);
+    }
+}
+
+pub(crate) fn erase_if_unused(module: &mut Module, op: OpId) {
+    let view = module.op(op);
+    if !view.results().is_empty() && view.results().iter().all(Value::is_unused) && only_computes(view) {
+        module.erase(op);
+    }
 }

@@ -1,10 +1,22 @@
 //! Every pass that `rilm opt` offers.
 
-use crate::pipeline::Pass;
+use crate::pipeline::{OptionKind, Pass, PassOption};
 use crate::{Options, lower_to_buffers};
 
 /// Sorted by name.
 pub static PASSES: &[Pass] = &[
+    Pass {
+        name: "check-dynamic-sizes",
+        summary: "Assert at run time that dynamic sizes agree and that slices are in bounds",
+        options: &[],
+        run: |module, _| crate::size_checks::check_dynamic_sizes(module),
+    },
+    Pass {
+        name: "convert-elementwise-to-linalg",
+        summary: "Make a linalg.generic of each arith or math op on tensors",
+        options: &[],
+        run: |module, _| crate::linalg::convert_elementwise_to_linalg(module),
+    },
     Pass {
         name: "convert-math-to-spirv",
         summary: "Convert math ops to the GL or CL instructions that the module's spirv.target_env has",
@@ -12,9 +24,67 @@ pub static PASSES: &[Pass] = &[
         run: |module, _| crate::gpu::convert_math_to_spirv(module),
     },
     Pass {
+        name: "convert-tensor-to-linalg",
+        summary: "Rewrite pad, concat, generate, gather and splats with linalg.generic and slices",
+        options: &[],
+        run: |module, _| crate::tensor::convert_tensor_to_linalg(module),
+    },
+    Pass {
+        name: "extract-test-constants",
+        summary: "Make the constants inside util and check ops plain constants",
+        options: &[],
+        run: |module, _| crate::testing::extract_test_constants(module),
+    },
+    Pass {
+        name: "linalg-ext-tile",
+        summary: "Make each linalg_ext.reverse a loop over smaller ones",
+        options: &[PassOption {
+            name: "tile-sizes",
+            kind: OptionKind::Ints,
+            summary: "The size of a tile along each dimension; 0 leaves one whole",
+        }],
+        run: |module, arguments| crate::linalg_ext::linalg_ext_tile(module, arguments.ints("tile-sizes")),
+    },
+    Pass {
+        name: "linalg-ext-to-linalg",
+        summary: "Make each linalg_ext.reverse a linalg.generic that reads backward",
+        options: &[],
+        run: |module, _| crate::linalg_ext::linalg_ext_to_linalg(module),
+    },
+    Pass {
+        name: "linalg-ext-to-loops",
+        summary: "Make each linalg_ext.reverse a nest of scf.for",
+        options: &[],
+        run: |module, _| crate::linalg_ext::linalg_ext_to_loops(module),
+    },
+    Pass {
+        name: "linalg-fuse-elementwise-ops",
+        summary: "Fuse producers into their consumers, across transposes, reverses, reshapes and slices",
+        options: &[],
+        run: |module, _| crate::fusion::fuse_elementwise_ops(module),
+    },
+    Pass {
+        name: "linalg-generalize-named-ops",
+        summary: "Rewrite the named linalg ops, softmax, pack and unpack with linalg.generic",
+        options: &[],
+        run: |module, _| crate::linalg::generalize_named_ops(module),
+    },
+    Pass {
         name: "lower-to-buffers",
         summary: "Run the whole lowering that the back ends share",
         options: &[],
         run: |module, _| lower_to_buffers(module, &Options::default()),
+    },
+    Pass {
+        name: "one-shot-bufferize",
+        summary: "Replace tensors by memrefs, in place where that is safe, and free every temporary",
+        options: &[],
+        run: |module, _| crate::bufferize::bufferize(module),
+    },
+    Pass {
+        name: "tosa-to-linalg",
+        summary: "Lower all of tosa to kernels, tensor ops and scf",
+        options: &[],
+        run: |module, _| crate::tosa::tosa_to_linalg(module),
     },
 ];

@@ -1,8 +1,9 @@
 //! Loops and branches.
 
-use rilm_ir::{Attr, Builder, OpId, RegionId, Type, ValueId};
+use rilm_ir::{Attr, Builder, RegionId, Type, ValueId};
 
 use super::{Index, index};
+use crate::rewrite::results;
 
 /// A region of one block that ends by yielding what `fill` returns.
 fn yielding(
@@ -16,10 +17,6 @@ fn yielding(
     })
 }
 
-fn results(b: &Builder<'_>, op: OpId) -> Vec<ValueId> {
-    b.module.op(op).results().ids().to_vec()
-}
-
 /// An `scf.for` over `[start, end, step]`. `body` gets the index and the carried values, and returns their next ones.
 pub fn for_loop(
     b: &mut Builder<'_>,
@@ -31,7 +28,7 @@ pub fn for_loop(
     let types: Vec<_> = range[..1].iter().chain(inits).map(|&value| b.ty(value)).collect();
     let region = yielding(b, &types, |b, arguments| body(b, arguments[0], &arguments[1..]));
     let op = b.op("scf.for").operands(&range).operands(inits).results(&types[1..]).region(region).insert();
-    results(b, op)
+    results(b.module, op)
 }
 
 type NestBody<'a> = dyn FnMut(&mut Builder<'_>, &[ValueId], &[ValueId]) -> Vec<ValueId> + 'a;
@@ -66,7 +63,7 @@ pub fn if_else(
 ) -> Vec<ValueId> {
     let (then, otherwise) = (yielding(b, &[], |b, _| then(b)), yielding(b, &[], |b, _| otherwise(b)));
     let op = b.op("scf.if").operand(condition).results(types).region(then).region(otherwise).insert();
-    results(b, op)
+    results(b.module, op)
 }
 
 pub fn if_then(b: &mut Builder<'_>, condition: ValueId, then: impl FnOnce(&mut Builder<'_>)) {

@@ -2,7 +2,7 @@
 
 use rilm_ir::{AffineMap, Attr, Builder, OpId, RegionId, Type, ValueId};
 
-use super::dialect_enum;
+use super::{Index, dialect_enum, empty};
 
 /// A generic on tensors or memrefs. `reductions` tells for each loop whether it is one. `body` gets an element of each
 /// input and output, and returns the new element of each output.
@@ -47,4 +47,55 @@ pub fn generic_with_region(
 /// In the body of a generic, the index of one of its loops.
 pub fn loop_index(b: &mut Builder<'_>, dim: usize) -> ValueId {
     b.op("linalg.index").attr("dim", Attr::i64(dim as i64)).value(Type::index())
+}
+
+/// A new tensor, of which `body` computes one element from an element of each input.
+pub fn tabulate(
+    b: &mut Builder<'_>,
+    sizes: &[Index],
+    element: Type,
+    inputs: &[(ValueId, AffineMap)],
+    body: impl FnOnce(&mut Builder<'_>, &[ValueId]) -> ValueId,
+) -> ValueId {
+    let output = (empty(b, sizes, element), AffineMap::identity(sizes.len()));
+    let op = generic(b, inputs, &[output], &vec![false; sizes.len()], |b, all| vec![body(b, &all[..inputs.len()])]);
+    b.module.op(op).result(0).id()
+}
+
+/// A tensor whose every element is `scalar`.
+pub fn fill(b: &mut Builder<'_>, sizes: &[Index], scalar: ValueId) -> ValueId {
+    tabulate(b, sizes, b.ty(scalar), &[], |_, _| scalar)
+}
+
+/// A new tensor whose element at each index is that of `source` at `map(index)`.
+pub fn rearrange(b: &mut Builder<'_>, sizes: &[Index], source: ValueId, map: AffineMap) -> ValueId {
+    tabulate(b, sizes, b.ty(source).element(), &[(source, map)], |_, elements| elements[0])
+}
+
+/// Folds the inputs into `output`, a tensor. The loops that its map lacks are the reductions. `body` gets an element
+/// of each input and then the value so far.
+pub fn accumulate(
+    b: &mut Builder<'_>,
+    inputs: &[(ValueId, AffineMap)],
+    output: (ValueId, AffineMap),
+    body: impl FnOnce(&mut Builder<'_>, &[ValueId]) -> ValueId,
+) -> ValueId {
+    let reductions: Vec<_> = (0..output.1.dims).map(|dim| output.1.position_of(dim).is_none()).collect();
+    let op = generic(b, inputs, &[output], &reductions, |b, elements| vec![body(b, elements)]);
+    b.module.op(op).result(0).id()
+}
+
+/// Copies between memrefs of the same shape that do not overlap.
+pub fn copy(b: &mut Builder<'_>, from: ValueId, to: ValueId) {
+    if [from, to].iter().all(|&memref| b.ty(memref).layout().is_none()) {
+        b.op("memref.copy").operands(&[from, to]).insert();
+    } else {
+        let map = AffineMap::identity(b.ty(to).rank());
+        generic(b, &[(from, map.clone())], &[(to, map.clone())], &vec![false; map.dims], |_, all| vec![all[0]]);
+    }
+}
+
+/// [`loop_index`] of each of so many loops.
+pub fn loop_indices(b: &mut Builder<'_>, loops: usize) -> Vec<ValueId> {
+    (0..loops).map(|dim| loop_index(b, dim)).collect()
 }

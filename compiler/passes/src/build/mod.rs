@@ -3,13 +3,13 @@
 mod control;
 mod generic;
 mod index;
+mod reshape;
 mod scalar;
 mod shaped;
 
-pub use control::{assert, for_loop, if_else, if_then, loop_nest};
-pub use generic::{generic, generic_with_region, loop_index};
-pub use index::{Index, add, affine, ceil_div, div, index, index_values, max, min, mul, rem, sub};
-pub use scalar::{
-    binary, cmpf, cmpi, constant, dialect_enum, float, index_cast, int, op_enum, select, splat_attr, unary, zero,
-};
-pub use shaped::{alloc, dim, dims, empty, extract_slice, insert_slice, load, static_shape, store, subview};
+pub use control::*;
+pub use generic::*;
+pub use index::*;
+pub use reshape::*;
+pub use scalar::*;
+pub use shaped::*;

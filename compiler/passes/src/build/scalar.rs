@@ -82,3 +82,13 @@ pub fn dialect_enum(module: &Module, name: &str, keyword: &str) -> Attr {
     });
     case.unwrap_or_else(|| panic!("#{name} has no case {keyword}"))
 }
+
+/// The signless integer of the same width; any other type itself.
+pub fn signless(ty: Type) -> Type {
+    ty.width().filter(|_| ty.is_int()).map_or(ty, Type::int)
+}
+
+/// The same integer with another signedness.
+pub fn with_signedness(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
+    if b.ty(value) == ty { value } else { b.value("builtin.unrealized_conversion_cast", &[value], ty) }
+}

@@ -1,17 +1,33 @@
 //! Tensors and memrefs.
 
-use rilm_ir::{Attr, Builder, DYNAMIC, OpBuilder, Type, ValueId, static_product, static_sum};
+use rilm_dialects::shaped::{self, Mixed};
+use rilm_ir::{Attr, Builder, DYNAMIC, Op, OpBuilder, Type, ValueId, static_product, static_sum};
 
 use super::{Index, index};
+use crate::size::Size;
 
-/// The size of a dimension of a ranked tensor or memref.
+/// The size of a dimension of a ranked tensor or memref. It is a constant exactly where the type's is.
 pub fn dim(b: &mut Builder<'_>, value: ValueId, dim: usize) -> Index {
     let ty = b.ty(value);
     if ty.shape()[dim] != DYNAMIC {
         return Index::Const(ty.shape()[dim]);
     }
-    let position = index(b, dim as i64);
-    Index::Value(b.value(if ty.is_memref() { "memref.dim" } else { "tensor.dim" }, &[value, position], Type::index()))
+    // The op that made the value may hold the size. Otherwise ask the earliest value, so that later ones may die.
+    let (mut value, mut dim) = (value, dim);
+    let known = Size::Dim(value, dim).origins(b.module).find_map(|size| match size {
+        Size::Known(index) => Some(index),
+        Size::Dim(earlier, position) => {
+            (value, dim) = (earlier, position);
+            None
+        }
+    });
+    Index::Value(match known {
+        Some(size) => index(b, size),
+        None => {
+            let position = index(b, dim as i64);
+            b.value(if ty.is_memref() { "memref.dim" } else { "tensor.dim" }, &[value, position], Type::index())
+        }
+    })
 }
 
 pub fn dims(b: &mut Builder<'_>, value: ValueId) -> Vec<Index> {
@@ -23,7 +39,7 @@ pub fn static_shape(sizes: &[Index]) -> Vec<i64> {
     sizes.iter().map(|size| size.or_dynamic()).collect()
 }
 
-fn dynamic_values(indices: &[Index]) -> Vec<ValueId> {
+pub(super) fn dynamic_values(indices: &[Index]) -> Vec<ValueId> {
     indices.iter().filter_map(|index| index.as_value()).collect()
 }
 
@@ -82,4 +98,95 @@ pub fn subview(b: &mut Builder<'_>, source: ValueId, window: [&[Index]; 3], drop
     let shape = kept(&static_shape(window[1]), dropped);
     let ty = Type::memref_with(&shape, ty.element(), Some(layout), ty.memory_space().cloned());
     with_window(b.op("memref.subview").operand(source), window).value(ty)
+}
+
+/// A `tensor.cast` or `memref.cast`, unless the value has that type.
+pub fn cast(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
+    if b.ty(value) == ty {
+        return value;
+    }
+    b.value(if ty.is_memref() { "memref.cast" } else { "tensor.cast" }, &[value], ty)
+}
+
+/// Sizes for a new value of this ranked type: its own where it has them, and otherwise those that `size` gives.
+pub fn sizes_for(b: &mut Builder<'_>, ty: Type, mut size: impl FnMut(&mut Builder<'_>, usize) -> Index) -> Vec<Index> {
+    let entry = |(dim, &known): (usize, &i64)| match known {
+        DYNAMIC => {
+            let size = size(b, dim);
+            Index::Value(index(b, size))
+        }
+        _ => Index::Const(known),
+    };
+    ty.shape().iter().enumerate().map(entry).collect()
+}
+
+/// Sizes for a new value of this ranked type, with `dynamic` for those that it lacks.
+pub fn sizes_with(ty: Type, dynamic: &[ValueId]) -> Vec<Index> {
+    let mut dynamic = dynamic.iter().map(|&size| Index::Value(size));
+    ty.shape().iter().filter_map(|&size| if size == DYNAMIC { dynamic.next() } else { Some(size.into()) }).collect()
+}
+
+impl From<Mixed> for Index {
+    fn from(mixed: Mixed) -> Index {
+        mixed.value().map_or(Index::Const(mixed.or_dynamic()), Index::Value)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Slice {
+    pub offsets: Vec<Index>,
+    pub sizes: Vec<Index>,
+    pub strides: Vec<Index>,
+}
+
+impl Slice {
+    pub fn of(op: Op<'_>) -> Slice {
+        let shaped::Slice { offsets, sizes, strides } = shaped::Slice::of(op);
+        let [offsets, sizes, strides] =
+            [offsets, sizes, strides].map(|list| list.into_iter().map(Index::from).collect());
+        Slice { offsets, sizes, strides }
+    }
+
+    pub fn shape(&self) -> Vec<i64> {
+        static_shape(&self.sizes)
+    }
+
+    /// The part that starts at the origin and has these sizes.
+    pub fn leading(sizes: &[Index]) -> Slice {
+        Slice { offsets: vec![0.into(); sizes.len()], sizes: sizes.to_vec(), strides: vec![1.into(); sizes.len()] }
+    }
+
+    pub fn lists(&self) -> [&[Index]; 3] {
+        [&self.offsets, &self.sizes, &self.strides]
+    }
+
+    /// The dimensions that a part of this type lacks.
+    pub fn dropped_for(&self, part: Type) -> Vec<usize> {
+        let dropped = shaped::dropped_dims(&self.shape(), part.shape()).unwrap_or_default();
+        (0..dropped.len()).filter(|&dim| dropped[dim]).collect()
+    }
+}
+
+/// That part of a tensor or a memref, at the same rank.
+pub fn slice(b: &mut Builder<'_>, source: ValueId, slice: &Slice) -> ValueId {
+    let take = if b.ty(source).is_memref() { subview } else { extract_slice };
+    take(b, source, slice.lists(), &[])
+}
+
+/// The tensor with one element replaced.
+pub fn insert(b: &mut Builder<'_>, element: ValueId, tensor: ValueId, indices: &[ValueId]) -> ValueId {
+    let ty = b.ty(tensor);
+    b.op("tensor.insert").operands(&[element, tensor]).operands(indices).value(ty)
+}
+
+/// A new memref with the same elements.
+pub fn clone_memref(b: &mut Builder<'_>, memref: ValueId) -> ValueId {
+    let sizes = dims(b, memref);
+    let clone = alloc(b, &sizes, b.ty(memref).element());
+    super::copy(b, memref, clone);
+    clone
+}
+
+pub fn dealloc(b: &mut Builder<'_>, memref: ValueId) {
+    b.op("memref.dealloc").operand(memref).insert();
 }

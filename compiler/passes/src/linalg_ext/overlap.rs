@@ -1,0 +1,71 @@
+//! Whether two operands share memory.
+
+use rilm_ir::{Builder, Type, Value, ValueId, storage_bytes};
+
+use crate::build::{self, Index};
+
+pub(super) enum Overlap {
+    Never,
+    /// They are views of one memref.
+    Likely,
+    Unknown,
+}
+
+impl Overlap {
+    pub fn of(first: Value<'_>, second: Value<'_>) -> Overlap {
+        if !first.ty().is_memref() || !second.ty().is_memref() {
+            return Overlap::Never;
+        }
+        let (first, second) = (viewed(first), viewed(second));
+        let is_new = |memref: Value<'_>| memref.defining_op().is_some_and(|op| op.name().starts_with("memref.alloc"));
+        let is_given = |memref: Value<'_>| {
+            let owner = memref.argument_of().filter(|block| block.is_entry()).and_then(|block| block.parent_op());
+            owner.or(memref.defining_op()).is_some_and(|op| matches!(op.name(), "func.func" | "memref.get_global"))
+        };
+        match (first, second) {
+            _ if first == second => Overlap::Likely,
+            (new, other) | (other, new) if is_new(new) && (is_new(other) || is_given(other)) => Overlap::Never,
+            _ => Overlap::Unknown,
+        }
+    }
+}
+
+/// The memref that this is a view of.
+fn viewed(mut memref: Value<'_>) -> Value<'_> {
+    while let Some(view) = memref.defining_op().filter(|op| op.implements("ViewLikeOpInterface")) {
+        memref = view.operand(0);
+    }
+    memref
+}
+
+/// Whether the ranges of addresses of two strided memrefs meet, found when the program runs.
+pub(super) fn test(b: &mut Builder<'_>, first: ValueId, second: ValueId) -> ValueId {
+    let (first, second) = (addresses(b, first), addresses(b, second));
+    let [before, after] = [(first[0], second[1]), (second[0], first[1])].map(|(x, y)| build::cmpi(b, "ule", x, y));
+    build::binary(b, "arith.andi", before, after)
+}
+
+/// The addresses of the lowest and the highest byte.
+fn addresses(b: &mut Builder<'_>, memref: ValueId) -> [ValueId; 2] {
+    let ty = b.ty(memref);
+    let mut types = vec![Type::index(); 2 + 2 * ty.rank()];
+    types[0] = Type::memref_with(&[], ty.element(), None, ty.memory_space().cloned());
+    let metadata = b.op("memref.extract_strided_metadata").operand(memref).results(&types).insert();
+    let metadata = crate::rewrite::results(b.module, metadata);
+    let (mut lowest, mut highest) = (Index::from(metadata[1]), Index::from(metadata[1]));
+    for (&size, &stride) in metadata[2..].iter().zip(&metadata[2 + ty.rank()..]) {
+        let last = build::sub(b, size, 1);
+        let span = build::mul(b, last, stride);
+        let (back, forth) = (build::min(b, span, 0), build::max(b, span, 0));
+        (lowest, highest) = (build::add(b, lowest, back), build::add(b, highest, forth));
+    }
+    let lanes = ty.element().element_count().unwrap_or(1) as usize;
+    let bytes = (lanes * storage_bytes(ty.element().element()).unwrap_or(8)).next_power_of_two() as i64;
+    let base = b.value("memref.extract_aligned_pointer_as_index", &[memref], Type::index());
+    [(lowest, 0), (highest, bytes - 1)].map(|(element, byte)| {
+        let start = build::mul(b, element, bytes);
+        let offset = build::add(b, start, byte);
+        let address = build::add(b, base, offset);
+        build::index(b, address)
+    })
+}
