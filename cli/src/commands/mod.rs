@@ -1,5 +1,6 @@
 //! One module a command. Each has `run(args, io) -> anyhow::Result<Status>`; an `Err` is printed and is a failure.
 
+mod build;
 mod check;
 mod filecheck;
 mod opt;
@@ -26,6 +27,8 @@ enum Command {
     Check(check::Args),
     /// Parse, verify, transform and print a file, as mlir-opt does
     Opt(opt::Args),
+    /// Compile files and folders to libraries, objects or shaders
+    Build(build::Args),
     /// Run golden tests: the RUN lines of .mlir files
     Test(Box<test::Args>),
     /// Check a program's output against CHECK lines, as LLVM's FileCheck does
@@ -37,6 +40,7 @@ impl Command {
         match self {
             Self::Check(args) => check::run(args, io),
             Self::Opt(args) => opt::run(args, io),
+            Self::Build(args) => build::run(args, io),
             Self::Test(args) => test::run(*args, io),
             Self::Filecheck(args) => filecheck::run(args, io),
         }

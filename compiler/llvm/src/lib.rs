@@ -1,1 +1,25 @@
-//! The CPU back end.
+//! The CPU back end: LLVM IR, objects, shared libraries and a JIT.
+//!
+//! Every function here takes a module that [`rilm_passes::cpu::lower_for_cpu`] has lowered.
+
+mod header;
+mod jit;
+mod library;
+mod machine;
+mod plan;
+mod translate;
+
+use rilm_ir::{Attr, Op};
+
+pub use header::c_header;
+pub use jit::Program;
+pub use library::{Artifact, build};
+
+/// What generated code means when it stops at this op.
+fn failure_message(op: Op<'_>) -> String {
+    match op.name() {
+        "cf.assert" => format!("assertion failed: {}", op.attr("msg").and_then(Attr::as_str).unwrap_or_default()),
+        "ub.unreachable" => "reached code that is marked unreachable".to_owned(),
+        _ => "cannot allocate a buffer: its size is negative, or memory has run out".to_owned(),
+    }
+}

@@ -6,6 +6,7 @@
 
 mod bufferize;
 pub mod build;
+pub mod cpu;
 mod fusion;
 pub mod gpu;
 mod linalg;

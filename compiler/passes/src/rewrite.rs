@@ -67,3 +67,18 @@ pub(crate) fn erase_if_unused(module: &mut Module, op: OpId) {
         module.erase(op);
     }
 }
+
+/// The ops, and the symbols that they name, however indirectly.
+pub fn needed_symbols<'m>(roots: &[Op<'m>]) -> Vec<Op<'m>> {
+    let (mut found, mut next) = (roots.to_vec(), 0);
+    let mut seen: rustc_hash::FxHashSet<_> = roots.iter().map(|root| root.id()).collect();
+    while let Some(&symbol) = found.get(next) {
+        next += 1;
+        symbol.walk(&mut |op| {
+            let named = op.attrs().iter().filter(|attr| attr.value.as_symbol_path().is_some());
+            found
+                .extend(named.filter_map(|attr| op.lookup_symbol(&attr.value)).filter(|named| seen.insert(named.id())));
+        });
+    }
+    found
+}

@@ -30,6 +30,26 @@ pub static PASSES: &[Pass] = &[
         run: |module, _| crate::tensor::convert_tensor_to_linalg(module),
     },
     Pass {
+        name: "cpu-outline-kernels",
+        summary: "Make a function of each kernel that cpu-vectorize-kernels marked, one for all that are equal",
+        options: &[],
+        run: |module, _| crate::cpu::outline_kernels(module),
+    },
+    Pass {
+        name: "cpu-vectorize-kernels",
+        summary: "Fuse, tile, vectorise and thread each linalg.generic on memrefs",
+        options: &[PassOption {
+            name: "cpu",
+            kind: OptionKind::Text,
+            summary: "The processor, as for rilm build",
+        }],
+        run: |module, arguments| {
+            let target = crate::cpu::Target::new(None, arguments.text("cpu"));
+            let target = target.map_err(|unknown| module.root().plain_error(unknown.to_string()))?;
+            crate::cpu::vectorize_kernels(module, &target)
+        },
+    },
+    Pass {
         name: "extract-test-constants",
         summary: "Make the constants inside util and check ops plain constants",
         options: &[],

@@ -1,5 +1,6 @@
 //! What running code needs: threads, tensors in files and devices.
 
+pub mod embedded;
 mod expect;
 mod library;
 mod literal;

@@ -1,0 +1,267 @@
+//! `rilm build`: compiles files and folders.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use clap::ValueEnum;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rilm_db::lower::{Artifact, Cpu, CpuOutput, Options, build_for_cpu, verified_module};
+use rilm_db::{Database, Project};
+use rilm_ir::{Diagnostic, Module};
+use rilm_syntax::Source;
+
+use crate::files::{OutputFile, find_sources, read_file, read_source};
+use crate::io::{Io, Status};
+use crate::report::{Format, Reporter, wants_color};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, and folders to search for .mlir files; `-` is standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    target: Target,
+    /// What to write [default: by the extension of OUT, or else the target's usual]
+    #[arg(long, value_enum)]
+    emit: Option<Emit>,
+    /// The file to write, `-` for standard output, or a folder for several [default: beside each input]
+    #[arg(short, long = "output", value_name = "OUT")]
+    out: Option<PathBuf>,
+    /// The processor, such as x86-64-v3, znver4 or neoverse-n1 [default: this machine's]
+    #[arg(long)]
+    cpu: Option<String>,
+    /// x86_64-linux-gnu or aarch64-linux-gnu [default: this machine's]
+    #[arg(long)]
+    triple: Option<String>,
+    /// Treat every float op as if it carried fastmath<fast>
+    #[arg(long)]
+    fast_math: bool,
+    /// Also write a C header, beside the output with the extension .h
+    #[arg(long)]
+    header: bool,
+    /// Also write the inputs of each output to this file, for Make or Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Target {
+    #[default]
+    Cpu,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Emit {
+    /// A shared library
+    So,
+    /// An object file
+    Obj,
+    /// Assembly
+    Asm,
+    /// LLVM IR as text
+    Llvm,
+    /// The lowered MLIR
+    Mlir,
+}
+
+impl Target {
+    /// The usual one comes first.
+    fn emits(self) -> &'static [Emit] {
+        match self {
+            Target::Cpu => &[Emit::So, Emit::Obj, Emit::Asm, Emit::Llvm, Emit::Mlir],
+        }
+    }
+}
+
+impl Emit {
+    fn extension(self) -> &'static str {
+        match self {
+            Emit::So => "so",
+            Emit::Obj => "o",
+            Emit::Asm => "s",
+            Emit::Llvm => "ll",
+            Emit::Mlir => "mlir",
+        }
+    }
+}
+
+fn name_of(value: impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+/// A source and where its output goes, as the user would write them.
+struct Job {
+    source: PathBuf,
+    output: PathBuf,
+}
+
+struct Build<'a> {
+    args: &'a Args,
+    emit: Emit,
+    cpu: Cpu,
+    working_dir: &'a Path,
+    color: bool,
+}
+
+/// What a job prints.
+#[derive(Default)]
+struct Outcome {
+    stdout: Vec<u8>,
+    report: Vec<u8>,
+    has_failed: bool,
+}
+
+const STANDARD_STREAM: &str = "-";
+
+pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
+    let prepared = Build::new(&args, io.working_dir, wants_color(io.stderr_is_terminal));
+    let (jobs, build) = match prepared.and_then(|build| Ok((build.jobs()?, build))) {
+        Ok(planned) => planned,
+        Err(error) => return Ok(writeln!(io.stderr, "error: {error:#}").map(|()| Status::WrongCall)?),
+    };
+    let outcomes = match &jobs[..] {
+        [job] => vec![build.run(job, read_source(&job.source, io))],
+        _ => {
+            let progress = rilm_golden::runner::report::progress_bar(jobs.len());
+            let each = jobs
+                .par_iter()
+                .with_max_len(1)
+                .map(|job| build.run(job, read_file(&build.working_dir.join(&job.source))));
+            let outcomes = rilm_ir::limits::thread_pool().install(|| each.inspect(|_| progress.inc(1)).collect());
+            progress.finish_and_clear();
+            outcomes
+        }
+    };
+    for outcome in &outcomes {
+        io.stdout.write_all(&outcome.stdout)?;
+        if args.format == Format::Json { &mut io.stdout } else { &mut io.stderr }.write_all(&outcome.report)?;
+    }
+    let failures = outcomes.iter().filter(|outcome| outcome.has_failed).count();
+    if failures > 0 && jobs.len() > 1 {
+        writeln!(io.stderr, "error: {failures} of {} files failed to build", jobs.len())?;
+    }
+    if let (Some(depfile), 0) = (&args.depfile, failures) {
+        build.write(&[(depfile.clone(), jobs.iter().map(Job::rule).join("").into_bytes())])?;
+    }
+    Ok(if failures == 0 { Status::Success } else { Status::Failure })
+}
+
+impl Job {
+    /// A line of a depfile.
+    fn rule(&self) -> String {
+        let escape = |path: &Path| path.to_string_lossy().replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$");
+        format!("{}: {}\n", escape(&self.output), escape(&self.source))
+    }
+}
+
+impl<'a> Build<'a> {
+    fn new(args: &'a Args, working_dir: &'a Path, color: bool) -> anyhow::Result<Build<'a>> {
+        let emits = args.target.emits();
+        let extension = args.out.as_ref().and_then(|out| out.extension());
+        let implied = emits.iter().copied().find(|emit| extension == Some(emit.extension().as_ref()));
+        let emit = args.emit.or(implied).unwrap_or(emits[0]);
+        let choices = emits.iter().copied().map(name_of).join(", ");
+        ensure!(emits.contains(&emit), "--target {} emits {choices}, not {}", name_of(args.target), name_of(emit));
+        ensure!(!args.header || args.target == Target::Cpu, "--header goes with --target cpu");
+        Ok(Build { args, emit, cpu: Cpu::new(args.triple.as_deref(), args.cpu.as_deref())?, working_dir, color })
+    }
+
+    /// In an output folder, the files of an input folder keep their places below it.
+    fn jobs(&self) -> anyhow::Result<Vec<Job>> {
+        let (Args { paths, out, .. }, mut jobs) = (self.args, Vec::new());
+        let is_folder =
+            |path: &Path| self.working_dir.join(path).is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        let is_one_file = paths.len() == 1 && !is_folder(&paths[0]);
+        for path in paths {
+            let resolved = self.working_dir.join(path);
+            for found in find_sources(std::slice::from_ref(&resolved))? {
+                let below = found.strip_prefix(&resolved).ok().filter(|_| is_folder(path));
+                let source = below.map_or_else(|| path.clone(), |below| path.join(below));
+                let name = below.or(path.file_name().map(Path::new)).unwrap_or(path);
+                let output = match out {
+                    Some(out) if is_one_file && !is_folder(out) => out.clone(),
+                    Some(out) if out == STANDARD_STREAM => bail!("several outputs cannot go to standard output"),
+                    None if path == STANDARD_STREAM => path.clone(),
+                    Some(folder) => folder.join(name).with_extension(self.emit.extension()),
+                    None => source.with_extension(self.emit.extension()),
+                };
+                jobs.push(Job { source, output });
+            }
+        }
+        self.check_outputs(&jobs).map(|()| jobs)
+    }
+
+    fn check_outputs(&self, jobs: &[Job]) -> anyhow::Result<()> {
+        if let Some(output) = jobs.iter().map(|job| &job.output).duplicates().next() {
+            bail!("two inputs would both be built into '{}'", output.display());
+        }
+        let identity = |path: &Path| self.working_dir.join(path).canonicalize().ok();
+        let sources: std::collections::HashSet<_> = jobs.iter().filter_map(|job| identity(&job.source)).collect();
+        for Job { output, .. } in jobs {
+            let is_source = identity(output).is_some_and(|output| sources.contains(&output));
+            ensure!(!is_source, "the output '{}' is also an input; name another with -o", output.display());
+            ensure!(!self.args.header || output != STANDARD_STREAM, "--header needs an output file; name one with -o");
+        }
+        Ok(())
+    }
+
+    fn run(&self, job: &Job, text: anyhow::Result<bytes::Bytes>) -> Outcome {
+        text.and_then(|text| self.build(job, Source::new(text))).unwrap_or_else(|error| Outcome {
+            report: format!("error: {error:#}\n").into_bytes(),
+            has_failed: true,
+            ..Outcome::default()
+        })
+    }
+
+    fn build(&self, job: &Job, source: Source) -> anyhow::Result<Outcome> {
+        let db = Database::default();
+        let file = db.open(job.source.clone(), source.clone(), Project::plain(&db));
+        let mut outcome = Outcome::default();
+        match verified_module(&db, file).and_then(|module| self.compile(job, module).map_err(|error| vec![*error])) {
+            Ok(mut files) if job.output == Path::new(STANDARD_STREAM) => outcome.stdout = files.swap_remove(0).1,
+            Ok(files) => self.write(&files)?,
+            Err(errors) => {
+                let name = job.source.to_string_lossy();
+                let reporter = Reporter { name: &name, source: &source, format: self.args.format, color: self.color };
+                errors.iter().try_for_each(|error: &Diagnostic| reporter.report(error, &mut outcome.report))?;
+                outcome.has_failed = true;
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// The job's output, and then any files that go with it.
+    fn compile(&self, job: &Job, mut module: Module) -> rilm_ir::Result<Vec<(PathBuf, Vec<u8>)>> {
+        let options = Options { fast_math: self.args.fast_math };
+        let output = match self.emit {
+            Emit::So => CpuOutput::Compiled(Artifact::SharedLibrary),
+            Emit::Obj => CpuOutput::Compiled(Artifact::Object),
+            Emit::Asm => CpuOutput::Compiled(Artifact::Assembly),
+            Emit::Llvm => CpuOutput::Compiled(Artifact::LlvmIr),
+            Emit::Mlir => CpuOutput::Mlir,
+        };
+        let mut files = vec![(job.output.clone(), build_for_cpu(&mut module, &options, &self.cpu, output)?)];
+        if self.args.header {
+            files.push((job.output.with_extension("h"), rilm_llvm::c_header(&module)?.into_bytes()));
+        }
+        Ok(files)
+    }
+
+    /// No file is replaced until all are written.
+    fn write(&self, files: &[(PathBuf, Vec<u8>)]) -> anyhow::Result<()> {
+        let mut written = Vec::new();
+        for (path, bytes) in files {
+            let resolved = self.working_dir.join(path);
+            let context = || format!("cannot write '{}'", path.display());
+            resolved.parent().map_or(Ok(()), std::fs::create_dir_all).with_context(context)?;
+            let mut file = OutputFile::create(&resolved)?;
+            file.write_all(bytes).and_then(|()| file.flush()).with_context(context)?;
+            written.push(file);
+        }
+        written.into_iter().try_for_each(OutputFile::commit)
+    }
+}

@@ -1,0 +1,57 @@
+//! From a file to the code of each target. The command line and the server's side view both go through here.
+
+use rilm_ir::{Diagnostic, Module, Op, OpId, Result};
+pub use rilm_llvm::Artifact;
+pub use rilm_passes::Options;
+pub use rilm_passes::cpu::Target as Cpu;
+use rilm_passes::rewrite::needed_symbols;
+use rilm_syntax::{Chunk, PrintOptions, print_module};
+
+use crate::{File, analysis, diagnostics};
+
+/// The file as one verified module to lower, or its errors.
+pub fn verified_module(db: &dyn salsa::Database, file: File) -> std::result::Result<Module, Vec<Diagnostic>> {
+    let errors =
+        |all: &[Diagnostic]| match all.iter().filter(|diagnostic| diagnostic.is_error()).cloned().collect::<Vec<_>>() {
+            errors if errors.is_empty() => Ok(()),
+            errors => Err(errors),
+        };
+    errors(diagnostics(db, file))?;
+    if let [part] = &analysis(db, file).parts[..] {
+        return errors(part.chunk.diagnostics()).map(|()| part.chunk.module().clone());
+    }
+    // As to mlir-opt without -split-input-file, the marks between chunks are mere comments.
+    let whole = Chunk::new(file.project(db).registry(db), file.source(db).clone(), rilm_syntax::Options::RECOVERING);
+    errors(whole.diagnostics()).map(|()| whole.into_module())
+}
+
+/// Drops the functions and globals that these functions do not need, so that nothing in them can stop the lowering.
+pub fn keep_only(module: &mut Module, functions: &[OpId]) {
+    let roots: Vec<_> = functions.iter().map(|&function| module.op(function)).collect();
+    let needed: std::collections::HashSet<_> = needed_symbols(&roots).into_iter().map(Op::id).collect();
+    let is_spare = |op: Op<'_>| (op.is("func.func") || op.is("memref.global")) && !needed.contains(&op.id());
+    rilm_passes::rewrite::find_ops(module, is_spare).into_iter().for_each(|op| module.erase(op));
+}
+
+/// What is made for a CPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CpuOutput {
+    /// The loops and vectors that LLVM is given.
+    Mlir,
+    Compiled(Artifact),
+}
+
+/// Leaves the module lowered, as [`rilm_llvm::c_header`] needs it.
+pub fn build_for_cpu(module: &mut Module, options: &Options, cpu: &Cpu, output: CpuOutput) -> Result<Vec<u8>> {
+    rilm_passes::cpu::lower_for_cpu(module, options, cpu)?;
+    match output {
+        CpuOutput::Mlir => Ok(module_text(module)),
+        CpuOutput::Compiled(artifact) => rilm_llvm::build(module, cpu, artifact),
+    }
+}
+
+pub fn module_text(module: &Module) -> Vec<u8> {
+    let mut text = Vec::new();
+    print_module(module, &PrintOptions::default(), &mut text).expect("a vector takes any bytes");
+    text
+}

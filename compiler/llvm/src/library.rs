@@ -1,0 +1,136 @@
+//! What `rilm build` writes.
+
+use std::process::Command;
+
+use inkwell::GlobalVisibility;
+use inkwell::attributes::AttributeLoc;
+use inkwell::context::Context;
+use inkwell::memory_buffer::MemoryBuffer;
+use inkwell::module::Linkage;
+use inkwell::targets::FileType;
+use itertools::Itertools;
+use rilm_ir::{Code, Module, Op, Result};
+use rilm_passes::cpu::{Architecture, TENSOR_ARGUMENTS, THREADED, Target};
+
+use crate::machine::{Machine, in_parallel};
+use crate::plan::{Plan, c_name, public_functions};
+use crate::translate::Flavor;
+
+const SUPPORT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/embedded.bc"));
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Artifact {
+    Object,
+    SharedLibrary,
+    Assembly,
+    LlvmIr,
+}
+
+/// The bytes of a file that exports `_mlir_ciface_NAME` for each public function.
+pub fn build(module: &Module, target: &Target, artifact: Artifact) -> Result<Vec<u8>> {
+    let entries = public_functions(module);
+    if let Some(&twin) = entries.iter().duplicates_by(|&&function| c_name(function)).next() {
+        return Err(twin.plain_error(format!("two public functions would be exported as '{}'", c_name(twin))));
+    }
+    let plan = Plan::new(entries, *target, Flavor::Library, artifact == Artifact::SharedLibrary);
+    let support = Support::needed_by(&plan);
+    if artifact == Artifact::SharedLibrary {
+        let objects = in_parallel(plan.units.len() + usize::from(support.is_some()), |unit| match support {
+            Some(support) if unit == plan.units.len() => {
+                let (context, machine) = (Context::create(), Machine::new(target));
+                Ok(machine.emit(&support.load(&context, &machine), FileType::Object))
+            }
+            _ => Machine::object(&plan, unit),
+        })?;
+        return link(&objects, target.architecture())
+            .map_err(|fault| module.root().plain_error(fault.to_string()).with_code(Code::Runtime));
+    }
+    let (context, machine) = (Context::create(), Machine::new(target));
+    let code = machine.unit(&context, &plan, 0)?;
+    if let Some(support) = support {
+        code.link_in_module(support.load(&context, &machine)).expect("the support has names of its own");
+    }
+    Ok(match artifact {
+        Artifact::LlvmIr => code.print_to_string().to_bytes().to_vec(),
+        Artifact::Assembly => machine.emit(&code, FileType::Assembly),
+        _ => machine.emit(&code, FileType::Object),
+    })
+}
+
+/// The part of [`rilm_runtime::embedded`] that a library carries.
+#[derive(Clone, Copy)]
+struct Support {
+    has_threads: bool,
+}
+
+impl Support {
+    fn needed_by(plan: &Plan<'_>) -> Option<Support> {
+        let is_threaded =
+            |symbol: &Op<'_>| symbol.try_walk(&mut |op| op.attr(THREADED).map_or(Ok(()), |_| Err(()))).is_err();
+        let has_threads = plan.symbols.iter().any(is_threaded);
+        (has_threads || plan.entries.iter().any(|entry| entry.attr(TENSOR_ARGUMENTS).is_some()))
+            .then_some(Support { has_threads })
+    }
+
+    fn load<'c>(self, context: &'c Context, machine: &Machine) -> inkwell::module::Module<'c> {
+        let bitcode = MemoryBuffer::create_from_memory_range(SUPPORT, "support");
+        let module =
+            inkwell::module::Module::parse_bitcode_from_buffer(&bitcode, context).expect("LLVM reads rustc's bitcode");
+        machine.adopt(&module);
+        for function in module.get_functions().filter(|function| function.count_basic_blocks() > 0) {
+            function.remove_string_attribute(AttributeLoc::Function, "target-cpu");
+            function.remove_string_attribute(AttributeLoc::Function, "target-features");
+            function.set_linkage(Linkage::Internal);
+        }
+        let wanted = std::iter::once("rilm_gather").chain(self.has_threads.then_some("rilm_parallel_for"));
+        for entry in wanted.filter_map(|name| module.get_function(name)) {
+            // Objects that are linked into one program then share one pool.
+            entry.set_linkage(Linkage::WeakODR);
+            entry.as_global_value().set_visibility(GlobalVisibility::Hidden);
+        }
+        for global in module.get_globals().collect_vec() {
+            match global.get_linkage() {
+                Linkage::Appending if self.has_threads => {}
+                // SAFETY: nothing refers to the list that keeps the pool's finaliser.
+                Linkage::Appending => unsafe { global.delete() },
+                _ => global.set_linkage(Linkage::Internal),
+            }
+        }
+        machine.run_passes(&module, "globaldce");
+        module
+    }
+}
+
+/// Calls the system's linker directly, since a compiler's driver would take as long again.
+fn link(objects: &[Vec<u8>], architecture: Architecture) -> std::io::Result<Vec<u8>> {
+    let linker = match architecture {
+        _ if architecture == Target::default().architecture() => "ld",
+        Architecture::X86_64 => "x86_64-linux-gnu-ld",
+        Architecture::AArch64 => "aarch64-linux-gnu-ld",
+    };
+    let folder = tempfile::tempdir()?;
+    let mut command = Command::new(linker);
+    command.current_dir(folder.path()).args([
+        "-shared",
+        "--eh-frame-hdr",
+        "-z",
+        "noexecstack",
+        "-z",
+        "relro",
+        "-o",
+        "library.so",
+    ]);
+    for (index, object) in objects.iter().enumerate() {
+        let name = format!("unit{index}.o");
+        std::fs::write(folder.path().join(&name), object)?;
+        command.arg(name);
+    }
+    let explain = |fault: &dyn std::fmt::Display| {
+        std::io::Error::other(format!("cannot link with '{linker}', of binutils: {fault}"))
+    };
+    let output = command.args(["--as-needed", "-lm", "-lc"]).output().map_err(|fault| explain(&fault))?;
+    if !output.status.success() {
+        return Err(explain(&String::from_utf8_lossy(&output.stderr).trim_end()));
+    }
+    std::fs::read(folder.path().join("library.so"))
+}

@@ -1,0 +1,125 @@
+//! LLVM's passes and code generator.
+
+use std::sync::Once;
+
+use inkwell::OptimizationLevel;
+use inkwell::context::Context;
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{self, CodeModel, FileType, InitializationConfig, RelocMode, TargetMachine, TargetTriple};
+use rilm_ir::{Op, Result};
+use rilm_passes::cpu::{Architecture, KERNEL, Target};
+
+use crate::plan::Plan;
+
+/// Kernels are vectorised and tiled already; they only need their addresses tidied.
+const FOR_KERNELS: &str = "cgscc(inline),function(early-cse,simplifycfg,loop-mssa(licm),adce),globaldce";
+/// Loops that the user wrote get the passes that matter most for scalar code.
+const FOR_LOOPS: &str = "cgscc(inline),function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
+    loop-mssa(licm,indvars),gvn,loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg),globaldce";
+
+pub fn triple(architecture: Architecture) -> &'static str {
+    match architecture {
+        Architecture::X86_64 => "x86_64-unknown-linux-gnu",
+        Architecture::AArch64 => "aarch64-unknown-linux-gnu",
+    }
+}
+
+fn initialize() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        let config = InitializationConfig { asm_parser: false, disassembler: false, ..InitializationConfig::default() };
+        targets::Target::initialize_x86(&config);
+        targets::Target::initialize_aarch64(&config);
+        // Without these, wide integers would need a support library.
+        let options =
+            [c"rilm", c"-expand-div-rem-bits=64", c"-expand-fp-convert-bits=64"].map(|option| option.as_ptr());
+        // SAFETY: the options are C strings, and `Once` keeps other threads out of LLVM until they are set.
+        unsafe {
+            inkwell::llvm_sys::support::LLVMParseCommandLineOptions(
+                options.len() as i32,
+                options.as_ptr(),
+                c"".as_ptr(),
+            )
+        };
+    });
+}
+
+pub struct Machine(TargetMachine);
+
+impl Machine {
+    pub fn new(target: &Target) -> Machine {
+        initialize();
+        let triple = TargetTriple::create(triple(target.architecture()));
+        let (cpu, features) = match target.cpu {
+            Some(cpu) => (cpu.to_owned(), String::new()),
+            None => {
+                (TargetMachine::get_host_cpu_name().to_string(), TargetMachine::get_host_cpu_features().to_string())
+            }
+        };
+        let machine = targets::Target::from_triple(&triple).ok().and_then(|backend| {
+            backend.create_target_machine(
+                &triple,
+                &cpu,
+                &features,
+                OptimizationLevel::Default,
+                RelocMode::PIC,
+                CodeModel::Small,
+            )
+        });
+        Machine(machine.expect("LLVM has both back ends"))
+    }
+
+    pub fn adopt(&self, module: &Module<'_>) {
+        module.set_triple(&self.0.get_triple());
+        module.set_data_layout(&self.0.get_target_data().get_data_layout());
+    }
+
+    pub fn run_passes(&self, module: &Module<'_>, passes: &str) {
+        module.run_passes(passes, &self.0, PassBuilderOptions::create()).expect("LLVM knows these passes");
+    }
+
+    /// One unit of the plan as optimised LLVM IR.
+    pub fn unit<'c>(&self, context: &'c Context, plan: &Plan<'_>, unit: usize) -> Result<Module<'c>> {
+        let module = crate::translate::translate(context, plan, unit)?;
+        self.adopt(&module);
+        if cfg!(debug_assertions)
+            && let Err(fault) = module.verify()
+        {
+            panic!("the translation is not valid LLVM IR: {}", fault.to_string());
+        }
+        let own = plan.symbols.iter().filter(|&&symbol| plan.home(symbol).is_none_or(|home| home == unit));
+        self.run_passes(&module, if own.copied().any(has_users_loop) { FOR_LOOPS } else { FOR_KERNELS });
+        Ok(module)
+    }
+
+    pub fn emit(&self, module: &Module<'_>, kind: FileType) -> Vec<u8> {
+        self.0
+            .write_to_memory_buffer(module, kind)
+            .expect("both back ends write objects and assembly")
+            .as_slice()
+            .to_vec()
+    }
+
+    pub fn object(plan: &Plan<'_>, unit: usize) -> Result<Vec<u8>> {
+        let (context, machine) = (Context::create(), Machine::new(&plan.target));
+        let module = machine.unit(&context, plan, unit)?;
+        Ok(machine.emit(&module, FileType::Object))
+    }
+}
+
+fn has_users_loop(function: Op<'_>) -> bool {
+    let is_loop = |op: Op<'_>| op.implements("LoopLikeOpInterface") || op.successors().len() > 0;
+    function.attr(KERNEL).is_none() && function.try_walk(&mut |op| if is_loop(op) { Err(()) } else { Ok(()) }).is_err()
+}
+
+/// Runs the jobs at the same time, and gives their results in order.
+pub fn in_parallel<T: Send>(count: usize, job: impl Fn(usize) -> Result<T> + Sync + Send) -> Result<Vec<T>> {
+    use rayon::prelude::*;
+    if count == 1 {
+        return Ok(vec![job(0)?]);
+    }
+    let results: Vec<_> =
+        rilm_ir::limits::thread_pool().install(|| (0..count).into_par_iter().with_max_len(1).map(job).collect());
+    results.into_iter().collect()
+}

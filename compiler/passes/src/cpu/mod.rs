@@ -1,0 +1,65 @@
+//! From the buffer form to loops and vectors for a CPU.
+//!
+//! Each `linalg.generic` is read as a [`nest::Nest`], in which an operand is only an offset and a stride for each loop.
+//! All that follows goes by those strides: [`fuse`] joins nests, [`schedule`] picks a register tile, [`pack`] reorders
+//! an operand that is used often, [`tasks`] cuts blocks for the cache and the threads, and [`loops`] writes the code.
+
+mod body;
+mod buffers;
+mod combiner;
+mod extent;
+mod fuse;
+mod kernels;
+mod lanes;
+mod loops;
+mod nest;
+mod outline;
+mod pack;
+mod read;
+mod schedule;
+mod serial;
+mod target;
+mod tasks;
+mod tile;
+
+use rilm_ir::{Attr, Module, Op, Result};
+
+use crate::rewrite::find_ops;
+use crate::{Options, lower_to_buffers};
+pub use buffers::global_value;
+pub use combiner::identity_of;
+pub use kernels::vectorize_kernels;
+pub use outline::outline_kernels;
+pub use target::{Architecture, Target, UnknownTarget};
+
+/// Marks the region of a kernel, and then its function.
+pub const KERNEL: &str = "rilm.kernel";
+/// Marks an `scf.parallel` whose iterations are tasks for the thread pool.
+pub const THREADED: &str = "rilm.threaded";
+/// On a function, the positions of the arguments that were tensors, and so may be copied.
+pub const TENSOR_ARGUMENTS: &str = "rilm.tensor_arguments";
+
+/// The whole lowering, down to the ops that have LLVM instructions.
+pub fn lower_for_cpu(module: &mut Module, options: &Options, target: &Target) -> Result {
+    mark_tensor_arguments(module);
+    lower_to_buffers(module, options)?;
+    vectorize_kernels(module, target)?;
+    outline_kernels(module)
+}
+
+fn mark_tensor_arguments(module: &mut Module) {
+    for function in find_ops(module, |op| op.is("func.func")) {
+        let arguments = module.op(function).region(0).args().types().zip(0..);
+        let tensors: Vec<_> = arguments.filter(|(ty, _)| ty.is_tensor()).map(|(_, position)| position).collect();
+        module.set_attr(function, TENSOR_ARGUMENTS, (!tensors.is_empty()).then(|| Attr::i64_array(tensors)));
+    }
+}
+
+/// `stem`, with as many underscores as it takes to be new in the symbol table around the op.
+fn unused_name(near: Op<'_>, stem: &str) -> String {
+    let mut name = stem.to_owned();
+    while near.lookup_symbol(&Attr::symbol_ref(&name)).is_some() {
+        name.push('_');
+    }
+    name
+}
