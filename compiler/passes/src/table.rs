@@ -38,11 +38,7 @@ pub static PASSES: &[Pass] = &[
     Pass {
         name: "cpu-vectorize-kernels",
         summary: "Fuse, tile, vectorise and thread each linalg.generic on memrefs",
-        options: &[PassOption {
-            name: "cpu",
-            kind: OptionKind::Text,
-            summary: "The processor, as for rilm build",
-        }],
+        options: &[PassOption { name: "cpu", kind: OptionKind::Text, summary: "The processor, as for rilm build" }],
         run: |module, arguments| {
             let target = crate::cpu::Target::new(None, arguments.text("cpu"));
             let target = target.map_err(|unknown| module.root().plain_error(unknown.to_string()))?;
