@@ -14,6 +14,7 @@ mod linalg_ext;
 mod lower;
 mod pipeline;
 pub mod rewrite;
+pub mod scalar;
 mod size;
 mod size_checks;
 mod table;
