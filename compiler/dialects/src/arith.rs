@@ -3,20 +3,27 @@
 use std::cmp::Ordering;
 
 use rilm_ir::check::compatible_types;
-use rilm_ir::{Attr, AttrKind, Focus, Op, Result, Type, Value, Verdict, bail, ensure};
+use rilm_ir::{Attr, AttrKind, Check, Focus, Op, Result, Type, Value, Verdict, bail, ensure};
 use rilm_syntax::{Delimiter, Hooks, Namer, OpState, Parser, Printer, TokenKind};
 
 use crate::shared::cast;
+
+/// The casts that change a width.
+const RESIZES: [(&[&str], Check); 4] = [
+    (&["extsi", "extui"], |op| resize(op, Type::is_int, Ordering::Less)),
+    (&["trunci"], |op| resize(op, Type::is_int, Ordering::Greater)),
+    (&["extf", "scaling_extf"], |op| resize(op, Type::is_float, Ordering::Less)),
+    (&["truncf", "scaling_truncf"], |op| resize(op, Type::is_float, Ordering::Greater)),
+];
 
 pub(crate) fn register(hooks: &mut Hooks) {
     hooks.op("constant").verify(verify_constant).result_names(name_constant);
     hooks.op("muli").result_names(name_product);
     hooks.op("select").syntax(parse_select, print_select).verify(verify_select);
 
-    hooks.ops(&["extsi", "extui"], |op| op.verify(|op| resize(op, Type::is_int, Ordering::Less)));
-    hooks.op("trunci").verify(|op| resize(op, Type::is_int, Ordering::Greater));
-    hooks.ops(&["extf", "scaling_extf"], |op| op.verify(|op| resize(op, Type::is_float, Ordering::Less)));
-    hooks.ops(&["truncf", "scaling_truncf"], |op| op.verify(|op| resize(op, Type::is_float, Ordering::Greater)));
+    for (names, check) in RESIZES {
+        hooks.ops(names, |op| op.interface(cast::INTERFACE, check).verified_by_traits());
+    }
     hooks.ops(&["sitofp", "uitofp"], |op| {
         op.interface(cast::INTERFACE, |op| convert(op, |a, b| a.is_int() && b.is_float()))
     });

@@ -49,6 +49,7 @@ pub struct OpEntry {
     pub(crate) compatible_results: Option<fn(&[Type], &[Type]) -> bool>,
     pub(crate) generic_attr: Option<fn(Op<'_>) -> Option<NamedAttr>>,
     pub(crate) interfaces: Vec<(&'static str, Check)>,
+    pub(crate) verified_by_traits: bool,
     pub(crate) outside_ods: bool,
 }
 
@@ -67,6 +68,12 @@ impl OpEntry {
     /// Checks a trait whose predicate is C++ that cannot be read, found by the summary that ODS gives it.
     pub fn condition(&mut self, summary: &'static str, check: Check) -> &mut Self {
         self.interfaces.push((summary, check));
+        self
+    }
+
+    /// Upstream's verifier of the op refuses nothing that its constraints and interfaces let through.
+    pub fn verified_by_traits(&mut self) -> &mut Self {
+        self.verified_by_traits = true;
         self
     }
 

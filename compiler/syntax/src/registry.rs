@@ -277,7 +277,7 @@ impl Registry {
             compatible_results: entry.compatible_results,
         };
         let exact = checks_traits
-            && (!spec.has_verifier || entry.verify.is_some())
+            && (!spec.has_verifier || entry.verify.is_some() || entry.verified_by_traits)
             && (!spec.has_region_verifier || entry.verify_regions.is_some())
             && (!spec.has(Flag::SymbolUser) || entry.verify_symbols.is_some());
         let attr_defaults = spec.attributes.iter().map(|attr| parse_attr(self, attr.default?).ok()).collect();

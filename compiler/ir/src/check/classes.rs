@@ -22,17 +22,31 @@ impl Datum<'_> {
         }
     }
 
-    fn is_opaque(self) -> bool {
+    /// The dialect of a type or attribute that is kept as text.
+    fn opaque_dialect(self) -> Option<&'static str> {
         match self {
-            Datum::Type(ty) => matches!(ty.kind(), TypeKind::Opaque { .. }),
-            Datum::Attr(attr) => matches!(attr.kind(), AttrKind::Opaque { .. }),
-            _ => false,
+            Datum::Type(ty) if let TypeKind::Opaque { dialect, .. } = ty.kind() => Some(dialect),
+            Datum::Attr(attr) if let AttrKind::Opaque { dialect, .. } = attr.kind() => Some(dialect),
+            _ => None,
         }
+    }
+
+    fn is_opaque(self) -> bool {
+        self.opaque_dialect().is_some()
     }
 }
 
 impl Scope<'_> {
     pub(super) fn is(self, subject: Datum<'_>, class: Class) -> Truth {
+        let truth = self.is_by_definition(subject, class);
+        // What a known dialect writes in a syntax that we cannot read may be of any class but a concrete builtin one.
+        let is_concrete = matches!(class, Class::Type(_) | Class::Attr(_))
+            && !matches!(class, Class::Type(TypeClass::Shaped | TypeClass::Float) | Class::Attr(AttrClass::Elements));
+        let is_unread = || subject.opaque_dialect().is_some_and(|dialect| self.catalog().dialect_checks(dialect).is_some());
+        truth.filter(|&holds| holds || is_concrete || !is_unread())
+    }
+
+    fn is_by_definition(self, subject: Datum<'_>, class: Class) -> Truth {
         let has_class =
             |class: &str| subject.instance().and_then(|it| it.def.spec).is_some_and(|it| it.cpp_class == class);
         match (subject, class) {

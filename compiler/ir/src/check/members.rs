@@ -149,6 +149,12 @@ impl<'a> Evaluator<'_, 'a> {
                 *shape.get_mut(usize::try_from(second?.as_int()?).ok()?)? = third?.as_int()?;
                 shaped?.with_shape(&shape)
             }
+            Builder::WithoutDim => {
+                let (vector, dim) = (ty.filter(|ty| ty.is_vector())?, usize::try_from(second?.as_int()?).ok()?);
+                let (mut shape, mut scalable) = (vector.shape().to_vec(), vector.scalable_dims().to_vec());
+                (dim < shape.len()).then(|| (shape.remove(dim), scalable.remove(dim)))?;
+                Type::new(TypeKind::Vector { shape, scalable, element: vector.element() })
+            }
             Builder::Widened => ty?.with_element(widened(ty?.element(), second?.as_int()?.try_into().ok()?)?),
         })
     }

@@ -60,6 +60,8 @@ pub enum Builder {
     WithShape,
     /// A type, a dimension, and its new size.
     WithDim,
+    /// A vector type, and a dimension.
+    WithoutDim,
     /// A type, and the factor by which its elements widen.
     Widened,
 }
@@ -143,6 +145,7 @@ pub(super) fn function_test(name: &str, arguments: &[Term]) -> Option<Predicate>
     Some(match (name, arguments) {
         ("equal" | "equal_to", [a, b]) => Predicate::Compare(Comparison::Equal, a.clone(), b.clone()),
         ("is_contained", [list, item]) => Predicate::Contains(list.clone(), item.clone()),
+        ("bool", [value]) => Predicate::Holds(value.clone()),
         ("is_sorted", [list]) => Predicate::Sorted(list.clone()),
         ("hasNItems", [list, count]) => size(list, Comparison::Equal, count),
         ("hasNItemsOrLess", [list, count]) => !size(list, Comparison::Greater, count),
@@ -202,7 +205,12 @@ pub(super) fn method(receiver: Term, name: &str, arguments: Vec<Term>) -> Term {
             build(Builder::WithShape, receiver)
         }
         ("clone" | "setElementType", [_]) => build(Builder::WithElement, receiver),
-        ("cloneWith", [Term::Null, element]) => Term::Build(Builder::WithElement, vec![receiver, element.clone()]),
+        ("cloneWith" | "clone", [shape, element]) => {
+            let keeps_shape = name == "cloneWith" && (*shape == Term::Null || *shape == Term::List(Vec::new()));
+            let shaped = if keeps_shape { receiver } else { Term::Build(Builder::WithShape, vec![receiver, shape.clone()]) };
+            Term::Build(Builder::WithElement, vec![shaped, element.clone()])
+        }
+        ("dropDim", [_]) => build(Builder::WithoutDim, receiver),
         ("setDim", [_, _]) => build(Builder::WithDim, receiver),
         ("scaleElementBitwidth", [_]) => build(Builder::Widened, receiver),
         _ => match accessor(name).filter(|_| arguments.is_empty()) {
