@@ -42,7 +42,8 @@ impl Scope<'_> {
         // What a known dialect writes in a syntax that we cannot read may be of any class but a concrete builtin one.
         let is_concrete = matches!(class, Class::Type(_) | Class::Attr(_))
             && !matches!(class, Class::Type(TypeClass::Shaped | TypeClass::Float) | Class::Attr(AttrClass::Elements));
-        let is_unread = || subject.opaque_dialect().is_some_and(|dialect| self.catalog().dialect_checks(dialect).is_some());
+        let is_unread =
+            || subject.opaque_dialect().is_some_and(|dialect| self.catalog().dialect_checks(dialect).is_some());
         truth.filter(|&holds| holds || is_concrete || !is_unread())
     }
 

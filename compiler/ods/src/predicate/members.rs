@@ -207,7 +207,8 @@ pub(super) fn method(receiver: Term, name: &str, arguments: Vec<Term>) -> Term {
         ("clone" | "setElementType", [_]) => build(Builder::WithElement, receiver),
         ("cloneWith" | "clone", [shape, element]) => {
             let keeps_shape = name == "cloneWith" && (*shape == Term::Null || *shape == Term::List(Vec::new()));
-            let shaped = if keeps_shape { receiver } else { Term::Build(Builder::WithShape, vec![receiver, shape.clone()]) };
+            let shaped =
+                if keeps_shape { receiver } else { Term::Build(Builder::WithShape, vec![receiver, shape.clone()]) };
             Term::Build(Builder::WithElement, vec![shaped, element.clone()])
         }
         ("dropDim", [_]) => build(Builder::WithoutDim, receiver),
