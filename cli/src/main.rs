@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod io;
+mod project;
 mod report;
 
 use std::io::IsTerminal;

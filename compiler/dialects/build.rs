@@ -23,9 +23,9 @@ fn main() {
 
 fn import() -> Result<()> {
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
-    let (bin_dir, include_dir) = installation()?;
-    println!("cargo::rustc-env=RILM_LLVM_BIN_DIR={}", bin_dir.display());
-    println!("cargo::rustc-env=RILM_LLVM_INCLUDE_DIR={}", include_dir.display());
+    let prefix = llvm_prefix()?;
+    println!("cargo::rustc-env=RILM_BUILT_WITH_LLVM={}", prefix.display());
+    let include_dir = prefix.join("include");
     let dialect_dir = include_dir.join("mlir/Dialect");
     let op_base = include_dir.join("mlir/IR/OpBase.td");
     println!("cargo::rerun-if-changed={}", op_base.display());
@@ -34,7 +34,7 @@ fn import() -> Result<()> {
         .modified()?;
     // Only ArmSME includes a file by a path that does not start with `mlir/`.
     let include_dirs = vec![include_dir, dialect_dir.join("ArmSME/IR")];
-    let tblgen = TableGen { program: bin_dir.join("llvm-tblgen"), include_dirs };
+    let tblgen = TableGen { program: prefix.join("bin/llvm-tblgen"), include_dirs };
 
     let installed = |line: &str| {
         let includes: String = line.split(' ').map(|file| format!("include \"mlir/Dialect/{file}\"\n")).collect();
@@ -61,8 +61,8 @@ fn import() -> Result<()> {
     Ok(fs::write(out_dir.join("builtin.ods"), importer.finish().encode())?)
 }
 
-/// The folders of LLVM's programs and headers.
-fn installation() -> Result<(PathBuf, PathBuf)> {
+/// The folder that holds LLVM's `bin` and `include`.
+fn llvm_prefix() -> Result<PathBuf> {
     // The variable is the one that llvm-sys reads, so that both find the same LLVM.
     const PREFIX: &str = "LLVM_SYS_221_PREFIX";
     println!("cargo::rerun-if-env-changed={PREFIX}");
@@ -70,12 +70,12 @@ fn installation() -> Result<(PathBuf, PathBuf)> {
         Some(prefix) => Path::new(&prefix).join("bin/llvm-config"),
         None => format!("llvm-config-{LLVM_MAJOR}").into(),
     };
-    let output = Command::new(&program).args(["--version", "--bindir", "--includedir"]).output();
+    let output = Command::new(&program).args(["--version", "--prefix"]).output();
     let output = output.map_err(|error| {
         format!("cannot run {} ({error}): install llvm-{LLVM_MAJOR}-dev, or set {PREFIX}", program.display())
     })?;
     match String::from_utf8(output.stdout)?.lines().collect::<Vec<_>>().as_slice() {
-        [version, bin, include] if version.starts_with(&format!("{LLVM_MAJOR}.")) => Ok((bin.into(), include.into())),
+        [version, prefix] if version.starts_with(&format!("{LLVM_MAJOR}.")) => Ok(prefix.into()),
         _ => Err(format!("{} is not that of LLVM {LLVM_MAJOR}", program.display()).into()),
     }
 }

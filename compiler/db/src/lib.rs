@@ -6,6 +6,7 @@ mod analysis;
 pub mod lower;
 mod project;
 mod report;
+mod setup;
 mod test_file;
 
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ pub use project::Project;
 pub use report::{diagnostics, expected_severity};
 use rilm_syntax::Source;
 use salsa::Setter;
+pub use setup::{ErrorPlace, Settings, Setup, SetupError, Setups};
 
 /// A clone is a snapshot for another thread. A change waits until all snapshots are dropped.
 #[salsa::db]

@@ -33,6 +33,11 @@ pub fn builtins() -> Builtins {
     Builtins { library: *LIBRARY, register, register_shared: shared::register, older_op: older::op }
 }
 
+/// The folder that holds LLVM's `bin` and `include`, with which a project's own dialects are imported.
+pub fn llvm_prefix() -> std::path::PathBuf {
+    std::env::var_os("RILM_LLVM_PREFIX").unwrap_or_else(|| env!("RILM_BUILT_WITH_LLVM").into()).into()
+}
+
 /// The registry of a file that has no dialects of its own.
 pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<&Registry> = LazyLock::new(|| Registry::new(builtins(), &[]));

@@ -50,6 +50,7 @@ codes! {
     InvalidOp = "invalid-op",
     Symbol = "symbol",
     Portability = "portability",
+    Project = "project",
     Unsupported = "unsupported",
     Runtime = "runtime",
     CheckFailed = "check-failed",

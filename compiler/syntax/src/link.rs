@@ -141,12 +141,22 @@ impl Linker<'_> {
     #[inline]
     fn bind(&mut self, op: OpId, index: usize, written: Use, binding: Binding) {
         let value = ValueId::from_index(binding.first.index() + written.number as usize);
-        if written.number < binding.count && self.module.ty(value) == written.ty && !written.ty.is_wildcard() {
+        if written.number < binding.count && self.fits(op, written.ty, value) {
             self.written(op, index).target = Some(value);
             self.module.set_operand(op, index, value);
         } else {
             self.misfit(op, index, written, binding);
         }
+    }
+
+    /// Where only C++ knows the type that a format implies for an operand, the value's own is taken.
+    #[inline]
+    fn fits(&self, op: OpId, written: rilm_ir::Type, value: ValueId) -> bool {
+        if !written.is_wildcard() {
+            return self.module.ty(value) == written;
+        }
+        let op = self.module.op(op);
+        op.def().is_registered() && op.damage() == Damage::None && !self.module.ty(value).is_wildcard()
     }
 
     #[cold]

@@ -76,9 +76,7 @@ pub(crate) fn diagnose(notices: &[Notice], registry: &Registry, near: &mut NearO
 /// In a known dialect a name may be a few letters off. The name of another dialect may be off by one only.
 fn near_miss(op: &str, registry: &Registry) -> Option<&'static str> {
     let (dialect, short) = op.split_once('.')?;
-    let short_names = |dialect: &str| {
-        registry.library(dialect).into_iter().flat_map(|library| library.op_names(dialect)).collect::<Vec<_>>()
-    };
+    let short_names = |dialect: &str| registry.op_names_of(dialect).collect::<Vec<_>>();
     if registry.dialect(dialect).is_some() {
         let names = short_names(dialect);
         let found = nearest(short, names.iter().map(|name| &name[dialect.len() + 1..]))?;

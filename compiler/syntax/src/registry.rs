@@ -2,6 +2,7 @@
 
 use std::sync::{LazyLock, OnceLock, PoisonError, RwLock};
 
+use itertools::Itertools;
 use rilm_ir::print::AttrPrinter;
 use rilm_ir::spec::{DialectSpec, OpSpec, ParamSpec};
 use rilm_ir::{
@@ -208,7 +209,13 @@ impl Registry {
 
     /// The full name of every op.
     pub fn op_names(&self) -> impl Iterator<Item = &'static str> {
-        self.dialect_names().into_iter().flat_map(|name| self.dialects[name].library.op_names(name))
+        self.dialect_names().into_iter().flat_map(|name| self.op_names_of(name))
+    }
+
+    /// The full names of one dialect's ops.
+    pub fn op_names_of(&self, dialect: &str) -> impl Iterator<Item = &'static str> + use<> {
+        let libraries = self.library(dialect).into_iter().chain(self.project_libraries().copied());
+        libraries.map(|library| library.op_names(dialect)).kmerge().dedup()
     }
 
     /// The dialect attribute with this full name and these parameters.
@@ -254,14 +261,20 @@ impl Registry {
         [own, &self.shared]
     }
 
+    /// These may also add ops, types and attributes to a built-in dialect, as extensions of `transform` do.
+    fn project_libraries(&self) -> impl Iterator<Item = &Library> {
+        self.libraries[1..].iter()
+    }
+
     fn define_op(&'static self, name: &str) -> Option<OpDef> {
         let (dialect, short_name) = name.split_once('.')?;
         let dialect = self.dialects.get(dialect)?;
         let all_hooks = self.hooks_for(dialect);
-        let mut entry = all_hooks[0].ops.get(short_name).cloned().unwrap_or_default();
-        let spec = dialect.library.op(name).or(entry.outside_ods.then_some(&*NO_SPEC))?;
+        let own_spec = self.project_libraries().find_map(|library| library.op(name));
+        let mut entry = all_hooks[0].ops.get(short_name).filter(|_| own_spec.is_none()).cloned().unwrap_or_default();
+        let spec = own_spec.or_else(|| dialect.library.op(name)).or(entry.outside_ods.then_some(&*NO_SPEC))?;
         let name = intern(name);
-        all_hooks[0].op_rules.iter().for_each(|rule| rule(name, &mut entry));
+        all_hooks[0].op_rules.iter().filter(|_| own_spec.is_none()).for_each(|rule| rule(name, &mut entry));
         let traits: Vec<_> = spec.traits.iter().map(|spec| trait_checks(spec, &entry, &all_hooks)).collect();
         let checks_traits = entry.verify.is_some()
             || entry.verify_regions.is_some()
@@ -295,7 +308,9 @@ impl Registry {
         let (dialect, mnemonic) = name.split_once('.')?;
         let dialect = self.dialects.get(dialect)?;
         let mut entry = entries(self.hooks_for(dialect)[0]).get(mnemonic).cloned().unwrap_or_default();
-        let spec = find_spec(&dialect.library, dialect.name, mnemonic);
+        let spec = std::iter::once(&dialect.library)
+            .chain(self.project_libraries())
+            .find_map(|library| find_spec(library, dialect.name, mnemonic));
         if spec.is_some_and(|spec| spec.has_mnemonic_alias) {
             entry.hooks.alias.get_or_insert(|instance| Some(instance.def.mnemonic().to_owned()));
         }

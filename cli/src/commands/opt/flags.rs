@@ -69,6 +69,8 @@ pub struct Flags {
     /// Accepted, since the output is the same on any number of threads
     #[arg(long)]
     mlir_disable_threading: bool,
+    #[command(flatten)]
+    pub project: crate::project::ProjectArgs,
     /// List the dialects
     #[arg(long)]
     pub show_dialects: bool,

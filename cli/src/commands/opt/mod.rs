@@ -34,7 +34,7 @@ pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
         Ok(parsed) => parsed,
         Err(error) => return super::explain_usage(&error, io),
     };
-    let registry = rilm_dialects::registry();
+    let registry = flags.project.setup_for(&flags.input, io)?.registry;
     if flags.show_dialects {
         writeln!(io.stdout, "Available Dialects: {}", registry.dialect_names().join(","))?;
         return Ok(Status::Success);

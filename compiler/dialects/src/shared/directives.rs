@@ -5,8 +5,15 @@ use rilm_syntax::format::{Directive, Parts, Slot, Slots};
 use rilm_syntax::{Delimiter, Hooks, Operand, Parser, Print, Printer, TokenKind};
 
 pub(super) fn register(hooks: &mut Hooks) {
-    hooks.directive("DynamicIndexList", Directive::new(parse_index_list_slots, print_index_list_parts));
-    hooks.directive("DimensionList", Directive::new(parse_dimension_list, print_dimension_list));
+    hooks.directive(
+        "DynamicIndexList",
+        Directive::new(parse_index_list_slots, print_index_list_parts)
+            .public(|kinds| matches!(kinds, [Slot::Operands(_), Slot::Attr(_), ..])),
+    );
+    hooks.directive(
+        "DimensionList",
+        Directive::new(parse_dimension_list, print_dimension_list).public(|kinds| matches!(kinds, [Slot::Attr(_)])),
+    );
     hooks.directive("Tolerances", Directive::new(parse_tolerances, print_tolerances));
 }
 

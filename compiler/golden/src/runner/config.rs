@@ -31,10 +31,16 @@ struct ProjectFile {
     test: Config,
 }
 
+/// The `rilm.toml` in this folder or the nearest one above it.
+pub fn project_file(folder: &Path) -> Option<PathBuf> {
+    let folder = Path::new(".").join(folder).canonicalize().or_else(|_| std::path::absolute(folder)).ok()?;
+    folder.ancestors().map(|folder| folder.join("rilm.toml")).find(|file| file.is_file())
+}
+
 impl Config {
     /// The configuration that holds in `folder`, which is absolute.
     pub fn for_folder(folder: &Path) -> anyhow::Result<Self> {
-        let Some(file) = folder.ancestors().map(|folder| folder.join("rilm.toml")).find(|file| file.is_file()) else {
+        let Some(file) = project_file(folder) else {
             return Ok(Self::default());
         };
         let parse = || anyhow::Ok(toml::from_str::<ProjectFile>(&std::fs::read_to_string(&file)?)?.test);

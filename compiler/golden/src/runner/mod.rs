@@ -14,6 +14,7 @@ pub mod report;
 mod watch;
 mod worker;
 
+pub use self::config::project_file;
 use std::path::Path;
 
 pub use discover::{Test, discover};

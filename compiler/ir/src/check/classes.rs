@@ -54,6 +54,7 @@ impl Scope<'_> {
             (Datum::Type(ty), _) if ty.is_wildcard() => None,
             (Datum::Type(ty), Class::Type(class)) => self.is_type(ty, class),
             (Datum::Attr(attr), Class::Attr(class)) => Some(is_attr(attr, class)),
+            (_, Class::Defined(class) | Class::Foreign(class)) if self.may_be_unread(subject, class) => None,
             (Datum::Type(_) | Datum::Attr(_), Class::Defined(class)) => Some(has_class(class)),
             (Datum::Type(_) | Datum::Attr(_), Class::Interface(interface)) => self.implements(subject, interface),
             (Datum::Type(_) | Datum::Attr(_), Class::Foreign(class)) => match self.function(class) {
@@ -67,6 +68,18 @@ impl Scope<'_> {
             (Datum::Null, _) => Some(false),
             _ => None,
         }
+    }
+
+    /// Whether this is of the class, as far as its name tells, and was kept as text because its syntax is unknown.
+    fn may_be_unread(self, subject: Datum<'_>, class: &str) -> bool {
+        let (dialect, body) = match subject {
+            Datum::Type(ty) if let TypeKind::Opaque { dialect, body } = ty.kind() => (dialect, body),
+            Datum::Attr(attr) if let AttrKind::Opaque { dialect, body, .. } = attr.kind() => (dialect, body),
+            _ => return false,
+        };
+        self.catalog()
+            .param_by_class(class)
+            .is_some_and(|spec| spec.dialect == *dialect && body.starts_with(spec.mnemonic))
     }
 
     /// Another dialect can attach its interface to a type from outside, so silence is a no only within one namespace.

@@ -20,7 +20,7 @@ pub struct ProjectImport<'a> {
     /// The folder that holds the installed `mlir/IR/OpBase.td`. It is searched last.
     pub installed_dir: &'a Path,
     pub built_in: Library,
-    pub cache_dir: Option<&'a Path>,
+    pub cache_dir: Option<PathBuf>,
 }
 
 pub struct Imported {
@@ -64,7 +64,7 @@ impl ProjectImport<'_> {
         let executable = std::env::current_exe().and_then(fs::metadata).ok()?;
         let build = (executable.len(), executable.modified().ok()?);
         let key = hash((build, std::env::current_dir().ok(), self.roots, self.include_dirs, self.tblgen));
-        Some(self.cache_dir?.join(format!("{key:016x}.ods")))
+        Some(self.cache_dir.as_ref()?.join(format!("{key:016x}.ods")))
     }
 
     fn import(&self) -> Result<(Vec<u8>, Vec<(PathBuf, Option<u64>)>), ImportError> {

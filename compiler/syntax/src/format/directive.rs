@@ -36,11 +36,18 @@ use crate::{OpState, Operand, Parser, Printer};
 pub struct Directive {
     pub(super) parse: fn(&mut Parser<'_>, &mut Slots<'_>) -> Result,
     pub(super) print: fn(&mut Printer<'_>, Parts<'_>),
+    pub(super) fits: Option<fn(&[Slot]) -> bool>,
 }
 
 impl Directive {
     pub fn new(parse: fn(&mut Parser<'_>, &mut Slots<'_>) -> Result, print: fn(&mut Printer<'_>, Parts<'_>)) -> Self {
-        Self { parse, print }
+        Self { parse, print, fits: None }
+    }
+
+    /// Lets a project's own ops use it where their arguments pass the test. Without this, a project's directive of
+    /// the same name is taken to be another one.
+    pub fn public(self, fits: fn(&[Slot]) -> bool) -> Self {
+        Self { fits: Some(fits), ..self }
     }
 }
 

@@ -37,7 +37,7 @@ pub(super) fn parse_attr_case(p: &mut Parser<'_>, cases: &EnumSpec, name: &str, 
         }
         None if optional => Ok(None),
         None => {
-            let listed = keywords(cases).join(", ");
+            let listed = keywords(cases).filter(|keyword| is_bare_identifier(keyword)).join(", ");
             let expected = "expected string or keyword containing one of the following enum values for attribute";
             Err(suggesting(p.error(format!("{expected} '{name}' [{listed}]")), cases, span, token.text()))
         }

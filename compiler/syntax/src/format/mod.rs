@@ -15,9 +15,9 @@ mod param_print;
 mod property;
 
 use rilm_ir::check::Scope;
-use rilm_ir::spec::{Arity, AttrSpec, OpSpec, ParamKind, ParamSpec, ParameterSpec, ValueSpec};
+use rilm_ir::spec::{Arity, AttrSpec, OpSpec, ParamKind, ParamSpec, ParameterSpec, Property, ValueSpec};
 use rilm_ir::{Attr, Result, Type};
-use rilm_ods::format::{self as compiled, Index, Literal, ParamElement, Punct, Step};
+use rilm_ods::format::{self as compiled, Element, Index, Literal, ParamElement, Punct, Step};
 
 use self::class::BoundClass;
 pub use self::directive::{Directive, ParamDirective, ParamSlots, ParamValues, Parts, Slot, Slots};
@@ -55,7 +55,10 @@ impl OpFormat {
     pub fn bind(registry: &'static Registry, spec: &'static OpSpec, hooks: &[&Hooks]) -> Option<OpFormat> {
         let format = spec.format.as_ref()?;
         let directive = |name: &&str| hooks.iter().find_map(|hooks| hooks.directives.get(name).copied());
-        let directives = format.directives.iter().map(directive).collect::<Option<_>>()?;
+        let directives: Vec<_> = format.directives.iter().map(directive).collect::<Option<_>>()?;
+        if spec.place.is_some() && !is_public(spec, &format.steps, &directives) {
+            return None;
+        }
         let ty = |text: Option<&str>| parse_type(registry, text?).ok();
         let value = |value: &'static ValueSpec| BoundValue {
             arity: value.arity,
@@ -82,6 +85,22 @@ impl OpFormat {
                 .any(|operand| matches!(operand.arity, Arity::VariadicOfVariadic(_))),
         })
     }
+}
+
+/// Whether these steps of a project's op need only what MLIR offers to every dialect.
+fn is_public(spec: &OpSpec, steps: &[Step<Element>], directives: &[Directive]) -> bool {
+    let holds = |steps| is_public(spec, steps, directives);
+    steps.iter().all(|step| match &step.element {
+        Element::Custom { directive, arguments } => {
+            directives[usize::from(*directive)].fits.is_some_and(|fits| fits(arguments))
+        }
+        Element::Attr { index, .. } => {
+            !matches!(spec.attributes[usize::from(*index)].property, Some(Property::Unknown))
+        }
+        Element::Optional(group) => holds(&group.then) && holds(&group.otherwise),
+        Element::Clauses(clauses) => clauses.iter().all(|clause| holds(&clause.steps)),
+        _ => true,
+    })
 }
 
 pub(crate) struct ParamFormat {

@@ -49,7 +49,12 @@ impl OpFormat {
                 set_unless_written(state, name, Attr::i32_array(gathered.list_sizes_of(group).map(|size| size as i64)));
             }
         }
-        infer.map_or(Ok(()), |infer| infer_results(p, state, infer))
+        infer.map_or(Ok(()), |infer| infer_results(p, state, infer))?;
+        if !p.is_recovering() && state.result_types.iter().any(|ty| ty.is_wildcard()) {
+            let error = p.error_at(state.name_span, "has a result type that rilm cannot infer");
+            return Err(error.with_code(Code::Unsupported).with_help("write it in the generic form"));
+        }
+        Ok(())
     }
 }
 

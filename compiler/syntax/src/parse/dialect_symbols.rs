@@ -219,9 +219,18 @@ impl<'s> Parser<'s> {
                 return Err(self.plain_error_at(first.span(), message));
             }
             None if lists_all && !dialect.allows_unknown_ops => {
-                let what = if is_type { " type" } else { "attribute" };
-                let message = format!("unknown {what} `{}` in dialect `{}`", first.text(), dialect.name);
-                return Err(self.plain_error_at(first.span(), message));
+                let specs = self.registry.library(dialect.name).into_iter().flat_map(|library| match is_type {
+                    true => library.type_specs(dialect.name).collect::<Vec<_>>(),
+                    false => library.attr_specs(dialect.name).collect(),
+                });
+                let near = nearest(first.text(), specs.map(|spec| spec.mnemonic));
+                // A project may define more of them in files that it has not named.
+                if dialect.place.is_none() || near.is_some() {
+                    let what = if is_type { " type" } else { "attribute" };
+                    let message = format!("unknown {what} `{}` in dialect `{}`", first.text(), dialect.name);
+                    return Err(self.plain_error_at(first.span(), message).suggesting(first.span(), near));
+                }
+                None
             }
             _ => None,
         };
