@@ -57,6 +57,10 @@ impl<'m> Builder<'m> {
     /// Starts an op, which must be a registered one.
     pub fn op(&mut self, name: &str) -> OpBuilder<'_, 'm> {
         let def = self.module.catalog().op(name).unwrap_or_else(|| panic!("no op is called {name}"));
+        self.op_of(def)
+    }
+
+    pub fn op_of(&mut self, def: &'static OpDef) -> OpBuilder<'_, 'm> {
         OpBuilder {
             builder: self,
             def,

@@ -195,9 +195,14 @@ macro_rules! bail {
     };
 }
 
-/// Returns `'dialect.op' op MESSAGE` as an error unless the condition holds.
+/// Returns `'dialect.op' op MESSAGE` as an error unless the condition holds. `op => focus` says what to underline.
 #[macro_export]
 macro_rules! ensure {
+    ($op:expr => $focus:expr, $holds:expr, $($message:tt)+) => {
+        if !$holds {
+            return Err($op.error(format!($($message)+)).with_focus($focus));
+        }
+    };
     ($op:expr, $holds:expr, $($message:tt)+) => {
         if !$holds {
             $crate::bail!($op, $($message)+);
@@ -208,6 +213,11 @@ macro_rules! ensure {
 /// [`ensure!`] for the messages that MLIR gives without the op's name.
 #[macro_export]
 macro_rules! ensure_plain {
+    ($op:expr => $focus:expr, $holds:expr, $($message:tt)+) => {
+        if !$holds {
+            return Err($op.plain_error(format!($($message)+)).with_focus($focus));
+        }
+    };
     ($op:expr, $holds:expr, $($message:tt)+) => {
         if !$holds {
             return Err($op.plain_error(format!($($message)+)));

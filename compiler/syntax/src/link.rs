@@ -176,7 +176,9 @@ impl Linker<'_> {
                 None,
             );
         };
-        self.module.set_damage(op, Damage::Mistyped);
+        if self.module.op(op).damage() == Damage::None {
+            self.module.set_damage(op, Damage::Mistyped);
+        }
         self.loose_ends += 1;
         if self.mistyped.insert((value, written.ty)) {
             let defined = definition_span(self.module, self.tables, value).unwrap_or(span);
@@ -199,7 +201,11 @@ impl Linker<'_> {
         // An op's own syntax resolves most operands once it has read them all, but before its regions.
         let body =
             op.children().next().map(|first| first.place().whole.start).filter(|&start| start > error.span.start);
-        let noticed_at = body.unwrap_or(op.place().whole.end).max(error.span.start);
+        let noticed_at = match op.damage() {
+            // The operands that such an op has were resolved before the fault that broke it.
+            Damage::Broken if error.code == Code::TypeMismatch => op.place().whole.start.saturating_sub(1),
+            _ => body.unwrap_or(op.place().whole.end).max(error.span.start),
+        };
         self.errors.push(LinkError { diagnostic: *error, noticed_at, cause });
     }
 
@@ -209,13 +215,20 @@ impl Linker<'_> {
         let binding = Binding { first: value, count: definition.count, opaque_depth: self.opaque_depth, untyped };
         let previous = self.push_binding(definition.name, binding);
         // An unknown op may start a new scope of names.
-        if let Some(previous) = previous.filter(|previous| previous.opaque_depth == self.opaque_depth) {
-            self.redefinition(definition.name, previous.first, value, owner);
+        if let Some(previous) = previous.filter(|previous| previous.opaque_depth == self.opaque_depth)
+            && let Some(first) = definition_span(self.module, self.tables, previous.first)
+        {
+            self.name_in_use(definition.name, first, value, owner);
         }
         if !self.forward.is_empty() {
-            for Forward { op, index, .. } in self.forward.remove(&definition.name).unwrap_or_default() {
+            for Forward { op, index, optional } in self.forward.remove(&definition.name).unwrap_or_default() {
                 let written = *self.written(op, index);
-                self.bind(op, index, written, binding);
+                if !optional && self.is_in_header(value) {
+                    let first = self.use_span(op, index);
+                    self.name_in_use(definition.name, first, value, owner);
+                } else {
+                    self.bind(op, index, written, binding);
+                }
             }
         }
     }
@@ -227,17 +240,17 @@ impl Linker<'_> {
         previous
     }
 
+    /// Whether it is a region's argument that the op's own syntax declares.
+    fn is_in_header(&self, value: ValueId) -> bool {
+        let block = self.module.value(value).argument_of();
+        block.is_some_and(|block| self.tables.labels.get(block.id().index()).is_none_or(Option::is_none))
+    }
+
     #[cold]
-    fn redefinition(&mut self, name: Name, first: ValueId, again: ValueId, owner: OpId) {
-        let span = |value| definition_span(self.module, self.tables, value);
-        let (Some(first), Some(span)) = (span(first), span(again)) else { return };
-        let in_header = self
-            .module
-            .value(again)
-            .argument_of()
-            .is_some_and(|block| self.tables.labels.get(block.id().index()).is_none_or(Option::is_none));
+    fn name_in_use(&mut self, name: Name, first: Span, again: ValueId, owner: OpId) {
+        let Some(span) = definition_span(self.module, self.tables, again) else { return };
         let spelling = self.tables.spelling(name);
-        let (message, note) = match in_header {
+        let (message, note) = match self.is_in_header(again) {
             true => (format!("region entry argument '{spelling}' is already in use"), "previously referenced here"),
             false => (format!("redefinition of SSA value '{spelling}'"), "previously defined here"),
         };

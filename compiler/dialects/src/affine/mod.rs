@@ -11,6 +11,7 @@ use rilm_syntax::Hooks;
 pub use views::{Applied, ForLoop, ParallelLoop, access};
 
 use crate::shaped::syntax::verifiers;
+use crate::shared::{loop_like, region_branch};
 
 pub(crate) fn register(hooks: &mut Hooks) {
     syntax::register(hooks);
@@ -34,6 +35,11 @@ pub(crate) fn register(hooks: &mut Hooks) {
             ("yield", verify::yielded),
         ],
     );
-    hooks.op("for").verify_regions(verify::for_loop);
-    hooks.op("if").verify_regions(verify::branches);
+
+    hooks
+        .op("for")
+        .interface(loop_like::INTERFACE, verify::carried)
+        .interface(region_branch::INTERFACE, verify::loop_edges)
+        .verify_regions(verify::for_loop);
+    hooks.op("if").interface(region_branch::INTERFACE, verify::branches);
 }

@@ -1,11 +1,18 @@
 //! The verifiers of the affine ops.
 
-use rilm_ir::{AffineMap, Attr, DYNAMIC, Op, OpKind, Signedness, Type, Values, Verdict, bail, ensure, ensure_plain};
+use rilm_ir::{
+    AffineMap, Attr, DYNAMIC, Focus, Op, OpKind, Signedness, Type, Value, Values, Verdict, bail, ensure, ensure_plain,
+};
 
 use super::scope::{Role, Scope};
 use super::views::{Applied, ForLoop, ParallelLoop, access};
 use crate::shaped::checks::{count_dynamic, numbers};
+use crate::shared::loop_like::Carried;
 use crate::shared::region_branch::{self, Target};
+
+fn focus_on(op: Op<'_>, operand: Value<'_>) -> Focus {
+    op.operands().ids().iter().position(|&id| id == operand.id()).map_or(Focus::Name, Focus::Operand)
+}
 
 /// The first `dims` of the operands are valid dimensions, and the others valid symbols.
 fn roles(op: Op<'_>, operands: Values<'_>, dims: usize) -> Verdict {
@@ -15,7 +22,7 @@ fn roles(op: Op<'_>, operands: Values<'_>, dims: usize) -> Verdict {
     let scope = Scope::of(op);
     for (index, operand) in operands.iter().enumerate() {
         let (role, noun) = if index < dims { (Role::Dim, "dimension id") } else { (Role::Symbol, "symbol") };
-        ensure!(op, scope.admits(operand, role), "operand cannot be used as a {noun}");
+        ensure!(op => focus_on(op, operand), scope.admits(operand, role), "operand cannot be used as a {noun}");
     }
     Ok(())
 }
@@ -37,9 +44,7 @@ pub(super) fn apply(op: Op<'_>) -> Verdict {
     ensure!(op, map.results.len() == 1, "mapping must produce one value");
     for symbol in op.operands().slice(map.dims..).iter() {
         let scope = Scope::of(op);
-        ensure_plain!(
-            op,
-            scope.admits(symbol, Role::Symbol) || !scope.admits(symbol, Role::Dim),
+        ensure_plain!(op => focus_on(op, symbol), scope.admits(symbol, Role::Symbol) || !scope.admits(symbol, Role::Dim),
             "dimensional operand cannot be used as a symbol"
         );
     }
@@ -51,10 +56,17 @@ pub(super) fn min_or_max(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
+pub(super) fn carried(op: Op<'_>) -> Verdict {
+    Carried { results: None, ..Carried::of(op, op.values("inits"), 1) }.verify(op)
+}
+
+pub(super) fn loop_edges(op: Op<'_>) -> Verdict {
+    region_branch::verify_loop(op, op.values("inits"), op.region(0).args().slice(1..))
+}
+
 pub(super) fn for_loop(op: Op<'_>) -> Verdict {
     let Some(ForLoop { lower, upper, inits, .. }) = ForLoop::of(op) else { return Ok(()) };
     let args = op.region(0).args();
-    region_branch::verify_loop(op, inits, args.slice(1..))?;
     ensure!(
         op,
         args.first().is_some_and(|first| first.ty().is_index()),
@@ -173,7 +185,7 @@ pub(super) fn load(op: Op<'_>) -> Verdict {
 
 pub(super) fn store(op: Op<'_>) -> Verdict {
     ensure!(
-        op,
+        op => Focus::Operand(0),
         op.operand(0).ty() == op.operand(1).ty().element(),
         "value to store must have the same type as memref element type"
     );

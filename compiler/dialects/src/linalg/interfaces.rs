@@ -1,7 +1,8 @@
 //! The rules that all structured ops keep, and those of contractions, convolutions and fills.
 
 use rilm_ir::{
-    AffineExpr, AffineMap, AffineOp, Block, DYNAMIC, Op, OpKind, Type, Value, Verdict, bail, ensure, ensure_plain,
+    AffineExpr, AffineMap, AffineOp, Block, DYNAMIC, Focus, Op, OpKind, Type, Value, Verdict, bail, ensure,
+    ensure_plain,
 };
 use smallvec::SmallVec;
 
@@ -38,7 +39,7 @@ pub(super) fn structured(op: Op<'_>) -> Verdict {
     for (index, (found, &operand)) in body.args().types().zip(&types).enumerate() {
         let expected = region_type(operand);
         ensure!(
-            op,
+            op => Focus::Operand(index),
             found == expected,
             "expected type of bb argument #{index} ('{found}') to match element or self type of the corresponding operand ('{expected}')"
         );
@@ -49,7 +50,7 @@ pub(super) fn structured(op: Op<'_>) -> Verdict {
 /// The maps fit the operands, and give each loop a size with which no subscript leaves its operand.
 fn indexing(op: Op<'_>, maps: &Maps<'_>, types: &[Type]) -> Verdict {
     ensure!(
-        op,
+        op => Focus::Attr("indexing_maps"),
         maps.len() == types.len(),
         "expected the number of indexing_map ({}) to be equal to the number of input/output operands ({})",
         maps.len(),
@@ -61,9 +62,9 @@ fn indexing(op: Op<'_>, maps: &Maps<'_>, types: &[Type]) -> Verdict {
     let mut plain = true;
     for (index, (map, &ty)) in maps.iter().zip(types).enumerate() {
         let shape = iterated_shape(ty);
-        ensure!(op, map.symbols == 0, "unexpected symbols in indexing_map #{index}");
+        ensure!(op => Focus::Attr("indexing_maps"), map.symbols == 0, "unexpected symbols in indexing_map #{index}");
         ensure!(
-            op,
+            op => Focus::Operand(index),
             map.results.len() == shape.len(),
             "expected operand #{index} rank ({}) to match the result rank of indexing_map ({})",
             shape.len(),
@@ -94,7 +95,7 @@ fn in_bounds(op: Op<'_>, operand: usize, map: &AffineMap, ty: Type, corners: [&[
         if size == DYNAMIC || size == 0 {
             continue;
         }
-        ensure!(op, start.min(end) >= 0, "unexpected result less than 0 at expression #{dim} in {map}");
+        ensure!(op => Focus::Operand(operand), start.min(end) >= 0, "unexpected result less than 0 at expression #{dim} in {map}");
         let needed = start.max(end).saturating_add(1);
         let (fits, relation) = if subscript.as_dim().is_some() {
             (needed == size, "")
@@ -102,7 +103,7 @@ fn in_bounds(op: Op<'_>, operand: usize, map: &AffineMap, ty: Type, corners: [&[
             (needed <= size, "greater than or equal to ")
         };
         ensure!(
-            op,
+            op => Focus::Operand(operand),
             fits,
             "inferred input/output operand #{operand} has shape's dimension #{dim} to be {relation}{needed}, but found {size}"
         );
@@ -117,8 +118,8 @@ pub(super) fn fill(op: Op<'_>) -> Verdict {
         "expected op with 1 input and 1 output"
     );
     let (value, element) = (op.operand(0).ty(), op.operand(1).ty().element());
-    ensure_plain!(op, !value.is_tensor() && !value.is_memref(), "expected op with scalar input");
-    ensure!(op, value == element, "expected fill value type ('{value}') to match output element type ('{element}')");
+    ensure_plain!(op => Focus::Operand(0), !value.is_tensor() && !value.is_memref(), "expected op with scalar input");
+    ensure!(op => Focus::Operand(0), value == element, "expected fill value type ('{value}') to match output element type ('{element}')");
     Ok(())
 }
 
@@ -239,7 +240,7 @@ pub(super) fn yielded(op: Op<'_>) -> Verdict {
     );
     for (number, (found, expected)) in (1..).zip(op.operands().types().zip(inits.types().map(region_type))) {
         ensure!(
-            op,
+            op => Focus::Operand(number - 1),
             found == expected,
             "type of yield operand {number} ('{found}') doesn't match the element type of the enclosing linalg.generic op ('{expected}')"
         );

@@ -1,6 +1,6 @@
 //! `ins(...) outs(...)`, and the ops whose regions are written or follow from a short form.
 
-use rilm_ir::{Attr, Block, Builder, Catalog, NamedAttr, OPERAND_SEGMENTS, Op, OpDef, Result, Type, ValueId, Values};
+use rilm_ir::{Attr, Block, Builder, NamedAttr, OPERAND_SEGMENTS, Op, OpDef, Result, Type, ValueId, Values};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
 use smallvec::SmallVec;
 
@@ -162,14 +162,7 @@ fn payload_operands(def: &OpDef, args: &[ValueId]) -> Vec<ValueId> {
 
 /// `{ arith.addf {attributes} }`.
 fn parse_payload(p: &mut Parser<'_>) -> Result<(&'static OpDef, Vec<NamedAttr>)> {
-    let span = p.span();
-    let name = p.optional_keyword().ok_or_else(|| p.plain_error("expected bare identifier or keyword"))?;
-    let unknown = || {
-        let error =
-            p.plain_error_at(span, format!("custom op '{name}' is unknown")).with_code(rilm_ir::Code::UnknownOp);
-        error.suggesting(span, rilm_ir::nearest(name, p.registry.op_names()))
-    };
-    let (def, mut attrs) = (p.registry.op(name).ok_or_else(unknown)?, Vec::new());
+    let (def, mut attrs) = (p.op_name()?, Vec::new());
     p.optional_dict(&mut attrs)?;
     p.expect(TokenKind::RBrace).map(|()| (def, attrs))
 }
@@ -178,13 +171,13 @@ fn parse_with_payload(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     let payload = p.eat(TokenKind::LBrace).then(|| parse_payload(p)).transpose()?;
     parse_destination_style(p, state)?;
     let Some((payload, attrs)) = payload else {
-        let arguments = p.argument_list(Delimiter::OptionalParen, true, true)?;
+        let arguments = p.argument_list(Delimiter::Paren, true, true)?;
         return p.region(state, &arguments).map(drop);
     };
     let def = state.def;
     implied_region(p, state, |builder, args| {
         let ty = args.last().map(|&output| builder.ty(output));
-        Ok(ty.map(|ty| builder.op(payload.name).operands(&payload_operands(def, args)).attrs(attrs).value(ty)))
+        Ok(ty.map(|ty| builder.op_of(payload).operands(&payload_operands(def, args)).attrs(attrs).value(ty)))
     })
 }
 

@@ -1,7 +1,7 @@
 //! The syntax of the ops whose region follows from their name and their operands' types.
 
 use rilm_ir::{AffineMap, Attr, NamedAttr, OPERAND_SEGMENTS, Op, Result};
-use rilm_syntax::{Hooks, OpState, Parser, Printer, TokenKind};
+use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Printer, TokenKind};
 
 use super::Structured;
 use super::body::Scalars;
@@ -17,21 +17,30 @@ pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("elementwise").syntax(parse_elementwise, print_named);
 }
 
+fn maps_attr(p: &mut Parser<'_>) -> Result<Attr> {
+    let maps = p.attr_of_class("", None, |maps| maps.as_array().is_some())?;
+    let all_are_maps = maps.as_array().unwrap_or_default().iter().all(|map| map.as_affine_map().is_some());
+    if all_are_maps { Ok(maps) } else { Err(p.error("element of indexing_maps array is not an affine_map")) }
+}
+
+/// Unlike an attribute, the list cannot be an alias or be empty.
+fn maps_list(p: &mut Parser<'_>) -> Result<Attr> {
+    p.expect(TokenKind::LSquare)?;
+    let maps = p.list(Delimiter::None, |p| {
+        let map = p.attr()?;
+        if map.as_affine_map().is_some() { Ok(map) } else { Err(p.error("expected affine map attribute")) }
+    })?;
+    p.expect(TokenKind::RSquare).map(|()| Attr::array(maps))
+}
+
 /// Adds `indexing_maps = [...]` to the op, if that is next.
 fn optional_maps(p: &mut Parser<'_>, state: &mut OpState) -> Result<bool> {
     if !p.eat_keyword("indexing_maps") {
         return Ok(false);
     }
     p.expect(TokenKind::Equal)?;
-    let maps = p.attr_of_class("", None, |maps| maps.as_array().is_some())?;
-    if maps.as_array().unwrap_or_default().iter().any(|map| map.as_affine_map().is_none()) {
-        let takes_any_attr = matches!(state.def.name, "linalg.matmul" | "linalg.contract");
-        return Err(p.error(if takes_any_attr {
-            "element of indexing_maps array is not an affine_map"
-        } else {
-            "expected affine map attribute"
-        }));
-    }
+    let maps =
+        if matches!(state.def.name, "linalg.matmul" | "linalg.contract") { maps_attr(p)? } else { maps_list(p)? };
     state.attrs.push(NamedAttr::new("indexing_maps", maps));
     Ok(true)
 }

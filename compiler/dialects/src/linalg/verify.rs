@@ -1,7 +1,7 @@
 //! The verifiers of the structured ops that have rules of their own.
 
 use itertools::Itertools;
-use rilm_ir::{AffineMap, Op, Type, Values, Verdict, bail, ensure, ensure_plain};
+use rilm_ir::{AffineMap, Focus, Op, Type, Values, Verdict, bail, ensure, ensure_plain};
 
 use super::Structured;
 use crate::shaped::checks::{are_distinct_dims, numbers};
@@ -51,7 +51,7 @@ pub(super) fn reduce(op: Op<'_>) -> Verdict {
     let (input, init) = (common_shape(op, inputs, "input")?, common_shape(op, inits, "output")?);
     let rank = input.len() as i64;
     ensure!(
-        op,
+        op => Focus::Attr("dimensions"),
         dims.iter().all(|dim| (0..rank).contains(dim)),
         "dimensions for reduction should be in the range [0, {}].",
         rank - 1
@@ -65,7 +65,7 @@ pub(super) fn reduce(op: Op<'_>) -> Verdict {
         init.len()
     );
     ensure!(
-        op,
+        op => Focus::Operand(inputs.len()),
         left == init,
         "init dimensions [{}] doesn't match input dimensions after reduction [{}]",
         list(init),
@@ -87,10 +87,10 @@ pub(super) fn reduce(op: Op<'_>) -> Verdict {
 
 pub(super) fn transpose(op: Op<'_>) -> Verdict {
     let (input, init, order) = (op.operand(0).ty().shape(), op.operand(1).ty().shape(), numbers(op, "permutation"));
-    ensure!(op, are_distinct_dims(order, order.len()), "permutation is not valid");
+    ensure!(op => Focus::Attr("permutation"), are_distinct_dims(order, order.len()), "permutation is not valid");
     ensure!(op, input.len() == init.len(), "input rank {} does not match init rank {}", input.len(), init.len());
     ensure!(
-        op,
+        op => Focus::Attr("permutation"),
         order.len() == input.len(),
         "size of permutation {} does not match the argument rank {}",
         order.len(),
@@ -99,7 +99,7 @@ pub(super) fn transpose(op: Op<'_>) -> Verdict {
     for (dim, (&from, &size)) in order.iter().zip(init).enumerate() {
         let source = input[from as usize];
         ensure!(
-            op,
+            op => Focus::Operand(1),
             source == size,
             "dim(result, {dim}) = {size} doesn't match dim(input, permutation[{dim}]) = {source}"
         );
@@ -120,7 +120,7 @@ pub(super) fn broadcast(op: Op<'_>) -> Verdict {
     let rank = init.len() as i64;
     for (index, dim) in added.iter().enumerate() {
         ensure!(
-            op,
+            op => Focus::Attr("dimensions"),
             (0..rank).contains(dim),
             "dimension {index} is out of range. expected range: [0, {}], got: {dim}",
             rank - 1
@@ -128,7 +128,7 @@ pub(super) fn broadcast(op: Op<'_>) -> Verdict {
     }
     let kept = (0..).zip(init).filter(|(dim, _)| !added.contains(dim));
     for (from, (source, (to, size))) in input.iter().zip(kept).enumerate() {
-        ensure!(op, source == size, "input dim {from} should match init dim {to}. input: {source}, init: {size}");
+        ensure!(op => Focus::Operand(1), source == size, "input dim {from} should match init dim {to}. input: {source}, init: {size}");
     }
     Ok(())
 }
@@ -146,8 +146,8 @@ fn picks_from(map: &AffineMap, default: &AffineMap) -> bool {
 pub(super) fn matmul(op: Op<'_>) -> Verdict {
     let Some(view) = Structured::of(op) else { return Ok(()) };
     for (map, default) in view.maps().iter().zip(view.implied_maps().iter()).take(2) {
-        ensure!(op, picks_from(map, default), "Unexpected dim expression in map result.");
-        ensure!(op, map.results.len() >= 2 || follows(map, &[2]), "Invalid broadcast requested, should be (d2).");
+        ensure!(op => Focus::Attr("indexing_maps"), picks_from(map, default), "Unexpected dim expression in map result.");
+        ensure!(op => Focus::Attr("indexing_maps"), map.results.len() >= 2 || follows(map, &[2]), "Invalid broadcast requested, should be (d2).");
     }
     Ok(())
 }
@@ -159,15 +159,15 @@ pub(super) fn batch_matmul(op: Op<'_>) -> Verdict {
     ensure!(op, maps.len() == 3, "Indexing_map attribute must have 3 affine maps.");
     for (map, default, broadcasts) in itertools::izip!(&maps, defaults.iter(), BROADCASTS) {
         ensure!(
-            op,
+            op => Focus::Attr("indexing_maps"),
             picks_from(map, default),
             "Unexpected result dim expression (outside the set of default result dims)."
         );
         ensure!(op, map.results.len() <= 3, "no. of result dim expressions exceeds 3.");
         if map.results.len() < 3 {
-            ensure!(op, broadcasts.iter().any(|loops| follows(map, loops)), "Invalid broadcast requested.");
+            ensure!(op => Focus::Attr("indexing_maps"), broadcasts.iter().any(|loops| follows(map, loops)), "Invalid broadcast requested.");
         } else {
-            ensure!(op, map.results[0].uses_dim(0), "Invalid batch dimension expression.");
+            ensure!(op => Focus::Attr("indexing_maps"), map.results[0].uses_dim(0), "Invalid batch dimension expression.");
         }
     }
     let loops = defaults[2].results.iter().filter_map(|subscript| subscript.as_dim()).collect_vec();
@@ -178,7 +178,7 @@ pub(super) fn batch_matmul(op: Op<'_>) -> Verdict {
         loops.len(),
         maps[2].results.len()
     );
-    ensure!(op, follows(&maps[2], &loops), "Invalid output map result dimension.");
+    ensure!(op => Focus::Attr("indexing_maps"), follows(&maps[2], &loops), "Invalid output map result dimension.");
     Ok(())
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rilm_ir::check::compatible_types;
-use rilm_ir::{AffineOp, DYNAMIC, Op, Type, Verdict, compatible_shapes, ensure, ensure_plain, static_product};
+use rilm_ir::{AffineOp, DYNAMIC, Focus, Op, Type, Verdict, compatible_shapes, ensure, ensure_plain, static_product};
 
 use crate::shaped::checks::{are_distinct_dims, numbers};
 use crate::shaped::{Mixed, mixed_list};
@@ -21,9 +21,9 @@ fn relayout(op: Op<'_>, plain: Type, packed: Type) -> Verdict {
         ["static_inner_tiles", "inner_dims_pos", "outer_dims_perm"].map(|name| numbers(op, name));
     let rank = plain.rank();
     ensure_plain!(op, !known_tiles(op).contains(&Some(0)), "invalid zero tile factor");
-    ensure_plain!(op, are_distinct_dims(tiled_dims, rank), "invalid inner_dims_pos vector");
-    ensure_plain!(op, are_distinct_dims(order, rank), "invalid outer_dims_perm vector");
-    ensure_plain!(op, order.is_empty() || order.len() == rank, "outer_dims_perm must be a permutation or empty");
+    ensure_plain!(op => Focus::Attr("inner_dims_pos"), are_distinct_dims(tiled_dims, rank), "invalid inner_dims_pos vector");
+    ensure_plain!(op => Focus::Attr("outer_dims_perm"), are_distinct_dims(order, rank), "invalid outer_dims_perm vector");
+    ensure_plain!(op => Focus::Attr("outer_dims_perm"), order.is_empty() || order.len() == rank, "outer_dims_perm must be a permutation or empty");
     ensure_plain!(
         op,
         tiles.len() <= rank,
@@ -66,7 +66,7 @@ pub(super) fn pack(op: Op<'_>) -> Verdict {
     relayout(op, plain, packed)?;
     if let Some(padding) = op.values("padding_value").first() {
         ensure!(
-            op,
+            op => Focus::Operand(2),
             padding.ty() == plain.element(),
             "expected padding_value has '{}' but got: '{}'",
             plain.element(),
@@ -94,7 +94,7 @@ pub(super) fn unpack(op: Op<'_>) -> Verdict {
 
 pub(super) fn softmax(op: Op<'_>) -> Verdict {
     let input = op.operand(0).ty();
-    ensure!(op, compatible_types(input, op.operand(1).ty()), "incompatible output shape");
+    ensure!(op => Focus::Operand(1), compatible_types(input, op.operand(1).ty()), "incompatible output shape");
     ensure!(
         op,
         op.int_attr("dimension").is_some_and(|dim| (0..input.rank() as i64).contains(&dim)),
@@ -122,7 +122,7 @@ impl Winograd {
 }
 
 fn output_shape_is(op: Op<'_>, shape: &[i64]) -> Verdict {
-    ensure!(op, compatible_shapes(shape, op.operand(1).ty().shape()), "the output shape is not expected");
+    ensure!(op => Focus::Operand(1), compatible_shapes(shape, op.operand(1).ty().shape()), "the output shape is not expected");
     Ok(())
 }
 

@@ -23,7 +23,6 @@ pub(crate) fn register(hooks: &mut Hooks) {
             ("assume_alignment", verify::assume_alignment),
             ("atomic_rmw", verify::atomic_rmw),
             ("atomic_yield", verify::atomic_yield),
-            ("cast", |op| cast::verify(op, verify_views::can_cast)),
             ("collapse_shape", verify_views::collapse_shape),
             ("distinct_objects", verify::distinct_objects),
             ("dma_start", verify::dma_start),
@@ -32,7 +31,6 @@ pub(crate) fn register(hooks: &mut Hooks) {
             ("generic_atomic_rmw", verify::generic_atomic_rmw),
             ("global", verify::global),
             ("load", verify::load),
-            ("memory_space_cast", |op| cast::verify(op, verify_views::can_change_space)),
             ("prefetch", verify::prefetch),
             ("realloc", verify::realloc),
             ("reinterpret_cast", verify_views::reinterpret_cast),
@@ -43,7 +41,9 @@ pub(crate) fn register(hooks: &mut Hooks) {
             ("view", verify_views::view),
         ],
     );
-    hooks.op("alloca_scope").verify_regions(region_branch::verify_alternatives);
+    hooks.op("cast").interface(cast::INTERFACE, |op| cast::verify(op, verify_views::can_cast));
+    hooks.op("memory_space_cast").interface(cast::INTERFACE, |op| cast::verify(op, verify_views::can_change_space));
+    hooks.op("alloca_scope").interface(region_branch::INTERFACE, region_branch::verify_alternatives);
     hooks.op("get_global").verify_symbols(verify::get_global);
     hooks.op("distinct_objects").infer(|op| Ok(op.operands.to_vec()));
     hooks.op("extract_strided_metadata").infer(verify_views::strided_metadata_types).result_names(name_metadata);

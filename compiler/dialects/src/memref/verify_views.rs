@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rilm_ir::check::compatible_types;
 use rilm_ir::{
-    Attr, DYNAMIC, Op, OpInputs, Type, Verdict, bail, compatible_shapes, ensure, ensure_plain, static_product,
+    Attr, DYNAMIC, Focus, Op, OpInputs, Type, Verdict, bail, compatible_shapes, ensure, ensure_plain, static_product,
 };
 
 use super::layout::{
@@ -66,8 +66,8 @@ pub(super) fn reshape(op: Op<'_>) -> Verdict {
         source.element() == result.element(),
         "element types of source and destination memref types should be the same"
     );
-    ensure!(op, has_identity_layout(source), "source memref type should have identity affine map");
-    ensure!(op, has_identity_layout(result), "result memref type should have identity affine map");
+    ensure!(op => Focus::Operand(0), has_identity_layout(source), "source memref type should have identity affine map");
+    ensure!(op => Focus::Result(0), has_identity_layout(result), "result memref type should have identity affine map");
     checks::shape_operand(op, "memref")
 }
 
@@ -79,7 +79,7 @@ pub(super) fn expand_shape(op: Op<'_>) -> Verdict {
     let Some(expected) = expanded_type(source, result.shape(), &reassociation(op)) else {
         bail!(op, "invalid source layout map")
     };
-    ensure!(op, expected == result, "expected expanded type to be '{expected}' but found '{result}'");
+    ensure!(op => Focus::Result(0), expected == result, "expected expanded type to be '{expected}' but found '{result}'");
     checks::output_shape(op, "bounds")?;
     let mut sizes = result.shape().iter().zip(numbers(op, "static_output_shape"));
     match sizes.position(|(&size, &written)| size != DYNAMIC && size != written) {
@@ -96,7 +96,7 @@ pub(super) fn collapse_shape(op: Op<'_>) -> Verdict {
     let Some(expected) = collapsed_type(source, &reassociation(op)) else {
         bail!(op, "invalid source layout map or collapsing non-contiguous dims");
     };
-    ensure!(op, expected == result, "expected collapsed type to be '{expected}' but found '{result}'");
+    ensure!(op => Focus::Result(0), expected == result, "expected collapsed type to be '{expected}' but found '{result}'");
     Ok(())
 }
 
@@ -194,7 +194,7 @@ pub(super) fn transpose(op: Op<'_>) -> Verdict {
     let order = map.results.iter().filter_map(|dim| dim.as_dim()).collect_vec();
     let Some(expected) = transposed_type(source, &order).map(canonical_layout) else { return Ok(()) };
     ensure!(
-        op,
+        op => Focus::Result(0),
         canonical_layout(result) == expected,
         "result type '{result}' is not equivalent to the canonical transposed input type '{expected}'"
     );
@@ -203,8 +203,8 @@ pub(super) fn transpose(op: Op<'_>) -> Verdict {
 
 pub(super) fn view(op: Op<'_>) -> Verdict {
     let (source, result) = (op.operand(0).ty(), op.result(0).ty());
-    ensure_plain!(op, has_identity_layout(source), "unsupported map for base memref type '{source}'");
-    ensure_plain!(op, has_identity_layout(result), "unsupported map for result memref type '{result}'");
+    ensure_plain!(op => Focus::Operand(0), has_identity_layout(source), "unsupported map for base memref type '{source}'");
+    ensure_plain!(op => Focus::Result(0), has_identity_layout(result), "unsupported map for result memref type '{result}'");
     ensure_plain!(
         op,
         source.memory_space() == result.memory_space(),

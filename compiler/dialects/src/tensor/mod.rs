@@ -12,8 +12,6 @@ pub(crate) fn register(hooks: &mut Hooks) {
     verifiers(
         hooks,
         &[
-            ("bitcast", |op| cast::verify(op, verify::can_bitcast)),
-            ("cast", |op| cast::verify(op, verify::can_cast)),
             ("collapse_shape", verify::collapse_shape),
             ("concat", verify::concat),
             ("empty", |op| dynamic_sizes(op, "dynamicSizes")),
@@ -31,6 +29,8 @@ pub(crate) fn register(hooks: &mut Hooks) {
             ("splat", |op| dynamic_sizes(op, "dynamicSizes")),
         ],
     );
+    hooks.op("bitcast").interface(cast::INTERFACE, |op| cast::verify(op, verify::can_bitcast));
+    hooks.op("cast").interface(cast::INTERFACE, |op| cast::verify(op, verify::can_cast));
     hooks.op("generate").verify_regions(verify::generate_body);
     hooks.op("pad").verify_regions(verify::pad_body);
     result_names! { hooks,

@@ -3,7 +3,9 @@
 use itertools::Itertools;
 use rilm_ir::check::compatible_types;
 use rilm_ir::print::op_summary;
-use rilm_ir::{Block, DYNAMIC, Op, OpKind, Type, Verdict, bail, compatible_shapes, ensure, ensure_plain, static_sum};
+use rilm_ir::{
+    Block, DYNAMIC, Focus, Op, OpKind, Type, Verdict, bail, compatible_shapes, ensure, ensure_plain, static_sum,
+};
 
 use crate::shaped::checks::{self, SliceMismatch, numbers, written_groups};
 use crate::shaped::{collapsed_shape, reassociation};
@@ -47,7 +49,7 @@ pub(super) fn concat(op: Op<'_>) -> Verdict {
     };
     let shape: Vec<_> = (0..result.rank()).map(size).try_collect()?;
     ensure!(
-        op,
+        op => Focus::Result(0),
         compatible_shapes(&shape, result.shape()),
         "result type '{result}'does not match inferred shape '{}' static sizes",
         Type::tensor(&shape, result.element())
@@ -139,7 +141,7 @@ pub(super) fn pad(op: Op<'_>) -> Verdict {
         itertools::izip!(source.shape(), low, high).map(|(&size, &low, &high)| static_sum(static_sum(size, low), high));
     let fits = shape.clone().zip(result.shape()).all(|(padded, &written)| padded == written || padded == DYNAMIC);
     ensure_plain!(
-        op,
+        op => Focus::Result(0),
         fits && source.rank() == result.rank(),
         "specified type '{result}' does not match the inferred type '{}'",
         Type::tensor(&shape.collect_vec(), source.element())

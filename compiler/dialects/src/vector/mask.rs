@@ -1,6 +1,6 @@
 //! Masks: the ops that make them, the type that an op calls for, and `vector.mask`.
 
-use rilm_ir::{AffineMap, Attr, Op, OpKind, Type, TypeKind, Verdict, bail, ensure, ensure_plain};
+use rilm_ir::{AffineMap, Attr, Focus, Op, OpKind, Type, TypeKind, Verdict, bail, ensure, ensure_plain};
 
 use super::reduce::contraction_maps;
 use crate::shaped::checks::numbers;
@@ -81,16 +81,16 @@ pub(super) fn mask(op: Op<'_>) -> Verdict {
     );
     ensure!(op, results.types().filter(|ty| ty.is_vector()).count() <= 1, "multiple vector results not supported");
     if let Some(expected) = mask_type(masked) {
-        ensure!(op, op.operand(0).ty() == expected, "expects a '{expected}' mask for the maskable operation");
+        ensure!(op => Focus::Operand(0), op.operand(0).ty() == expected, "expects a '{expected}' mask for the maskable operation");
     }
     if let Some(passthru) = op.operands().get(1) {
         ensure!(
-            op,
+            op => Focus::Operand(1),
             matches!(masked.name(), "vector.gather" | "vector.transfer_read"),
             "doesn't expect a passthru argument for this maskable operation"
         );
         ensure!(op, results.len() == 1, "expects result when passthru argument is provided");
-        ensure!(op, passthru.ty() == results.at(0).ty(), "expects passthru type to match result type");
+        ensure!(op => Focus::Operand(1), passthru.ty() == results.at(0).ty(), "expects passthru type to match result type");
     }
     Ok(())
 }

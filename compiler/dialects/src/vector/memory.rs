@@ -1,6 +1,6 @@
 //! The verifiers of the ops that move vectors from and to tensors and memrefs.
 
-use rilm_ir::{AffineExpr, AffineMap, Attr, Op, Type, Verdict, bail, ensure};
+use rilm_ir::{AffineExpr, AffineMap, Attr, Focus, Op, Type, Verdict, bail, ensure};
 
 use super::mask::transfer_mask_type;
 
@@ -110,7 +110,7 @@ pub(super) fn transfer_read(op: Op<'_>) -> Verdict {
 pub(super) fn transfer_write(op: Op<'_>) -> Verdict {
     let Some(map) = op.attr("permutation_map").and_then(Attr::as_affine_map) else { return Ok(()) };
     index_count(op, "indices")?;
-    ensure!(op, !map.results.contains(&AffineExpr::Const(0)), "should not have broadcast dimensions");
+    ensure!(op => Focus::Attr("permutation_map"), !map.results.contains(&AffineExpr::Const(0)), "should not have broadcast dimensions");
     transfer(op, map)?;
     permutation(op, map)
 }
@@ -135,14 +135,14 @@ fn transfer(op: Op<'_>, map: &AffineMap) -> Verdict {
         bail!(op, "requires source vector element and vector result ranks to match.");
     };
     ensure!(
-        op,
+        op => Focus::Attr("permutation_map"),
         map.results.len() == rank,
         "requires a permutation_map with result dims of the same rank as the vector type"
     );
     ensure!(op, mask.is_none() || !element.is_vector(), "does not support masks with vector element type");
     ensure!(op, map.symbols == 0, "requires permutation_map without symbols");
     ensure!(
-        op,
+        op => Focus::Attr("permutation_map"),
         map.dims == base.rank(),
         "requires a permutation_map with input dims of the same rank as the source type"
     );
@@ -155,7 +155,7 @@ fn transfer(op: Op<'_>, map: &AffineMap) -> Verdict {
     }
     let flags = op.attr("in_bounds").and_then(Attr::as_array).map_or(0, <[Attr]>::len);
     ensure!(
-        op,
+        op => Focus::Attr("in_bounds"),
         flags == rank,
         "expects the in_bounds attr of same rank as permutation_map results: affine_map<{map}> vs inBounds of size: {flags}"
     );
@@ -165,12 +165,12 @@ fn transfer(op: Op<'_>, map: &AffineMap) -> Verdict {
 fn permutation(op: Op<'_>, map: &AffineMap) -> Verdict {
     for (index, result) in map.results.iter().enumerate().filter(|(_, result)| **result != AffineExpr::Const(0)) {
         ensure!(
-            op,
+            op => Focus::Attr("permutation_map"),
             result.as_dim().is_some(),
             "requires a projected permutation_map (at most one dim or the zero constant can appear in each result)"
         );
         ensure!(
-            op,
+            op => Focus::Attr("permutation_map"),
             !map.results[..index].contains(result),
             "requires a permutation_map that is a permutation (found one dim used more than once)"
         );

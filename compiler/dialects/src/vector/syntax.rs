@@ -106,10 +106,10 @@ impl TransferTypes {
         let base_fault =
             (!base.is_ranked_memref() && !base.is_ranked_tensor()).then_some("requires memref or ranked tensor type");
         let vector_fault = (!vector.is_vector()).then_some("requires vector type");
-        match if reads { base_fault.or(vector_fault) } else { vector_fault.or(base_fault) } {
-            Some(fault) => Err(p.error_at(span, fault)),
-            None => Ok(TransferTypes { base, vector, span }),
-        }
+        let first_fault = if reads { base_fault.or(vector_fault) } else { vector_fault.or(base_fault) };
+        first_fault.map_or(Ok(()), |fault| Err(p.error_at(span, fault)))?;
+        let types = TransferTypes { base, vector, span };
+        types.default_attrs(p, state).map(|()| types)
     }
 
     fn default_map(&self, p: &Parser<'_>) -> Result<AffineMap> {
@@ -127,8 +127,8 @@ impl TransferTypes {
         })
     }
 
-    /// Fills in the attributes that may be left out, and adds the mask.
-    fn finish(&self, p: &Parser<'_>, state: &mut OpState, mask: Option<Operand>) -> Result {
+    /// Fills in the attributes that may be left out.
+    fn default_attrs(&self, p: &Parser<'_>, state: &mut OpState) -> Result {
         let attr = state.take_attr("permutation_map").map_or_else(|| self.default_map(p).map(Attr::affine_map), Ok)?;
         let map = attr
             .as_affine_map()
@@ -136,20 +136,23 @@ impl TransferTypes {
         if state.attr("in_bounds").is_none() {
             state.set_attr("in_bounds", Attr::array(vec![Attr::bool(false); map.results.len()]));
         }
-        match mask {
-            Some(mask) if self.base.element().is_vector() => {
-                return Err(p.error_at(mask.span, "does not support masks with vector element type"));
-            }
-            Some(_) if self.vector.rank() != map.results.len() => {
-                return Err(p.error_at(
-                    self.span,
-                    "expected the same rank for the vector and the results of the permutation map",
-                ));
-            }
-            Some(mask) => state.operand(mask, transfer_mask_type(self.vector, map)),
-            None => {}
-        }
         state.set_attr("permutation_map", attr);
+        Ok(())
+    }
+
+    fn add_mask(&self, p: &Parser<'_>, state: &mut OpState, mask: Option<Operand>) -> Result {
+        let (Some(mask), Some(map)) = (mask, state.attr("permutation_map").and_then(Attr::as_affine_map)) else {
+            return Ok(());
+        };
+        if self.base.element().is_vector() {
+            return Err(p.error_at(mask.span, "does not support masks with vector element type"));
+        }
+        if self.vector.rank() != map.results.len() {
+            return Err(
+                p.error_at(self.span, "expected the same rank for the vector and the results of the permutation map")
+            );
+        }
+        state.operand(mask, transfer_mask_type(self.vector, map));
         Ok(())
     }
 }
@@ -161,7 +164,7 @@ fn parse_transfer_read(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.operand(padding, types.base.element());
     state.result_types.push(types.vector);
     state.set_segment_sizes(&[1, address.indices.len(), 1, mask.as_slice().len()]);
-    types.finish(p, state, mask)
+    types.add_mask(p, state, mask)
 }
 
 fn parse_transfer_write(p: &mut Parser<'_>, state: &mut OpState) -> Result {
@@ -173,7 +176,7 @@ fn parse_transfer_write(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     address.resolve(state, types.base);
     state.result_types.extend(types.base.is_tensor().then_some(types.base));
     state.set_segment_sizes(&[1, 1, address.indices.len(), mask.as_slice().len()]);
-    types.finish(p, state, mask)
+    types.add_mask(p, state, mask)
 }
 
 fn print_transfer(p: &mut Printer<'_>, op: Op<'_>) {

@@ -63,9 +63,9 @@ impl Aliases {
     /// The aliases in the order of their definitions, and the name of each.
     fn name(&self) -> (Vec<usize>, Vec<String>) {
         let is_attr = |index: usize| matches!(self.table.get_index(index), Some((Aliased::Attr(_), _)));
-        let mut order: Vec<_> = (0..self.table.len()).collect();
+        let mut order: Vec<_> = (0..self.table.len()).filter(|&index| self.table[index].turn.is_some()).collect();
         order.sort_by_key(|&i| (self.table[i].depth, is_attr(i), &self.table[i].stem, self.table[i].turn));
-        let (mut names, mut counts) = (vec![String::new(); order.len()], FxHashMap::default());
+        let (mut names, mut counts) = (vec![String::new(); self.table.len()], FxHashMap::default());
         for &index in &order {
             let (stem, sigil) = (&self.table[index].stem, if is_attr(index) { '#' } else { '!' });
             let count: &mut usize = counts.entry(stem).or_default();
@@ -156,6 +156,15 @@ impl AttrPrinter {
         let (order, names) = aliases.name();
         let mut filling = Filling::default();
         filling.alias_names = names;
+        // What never had a turn gets no alias, and is spelled out where it is used.
+        let mut unnamed: Vec<_> =
+            aliases.table.values().enumerate().filter(|(_, alias)| alias.turn.is_none()).collect();
+        unnamed.sort_by_key(|(_, alias)| alias.depth);
+        for (index, alias) in unnamed {
+            let mut text = Vec::new();
+            alias.definition.write(&mut text, &mut filling)?;
+            filling.alias_names[index] = String::from_utf8_lossy(&text).into_owned();
+        }
         let define = |early: bool, out: &mut dyn Write, filling: &mut Filling| {
             order.iter().filter(|&&index| aliases.table[index].needed_early == early).try_for_each(|&index| {
                 write!(out, "{} = ", filling.alias_names[index])?;

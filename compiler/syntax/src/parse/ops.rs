@@ -1,10 +1,11 @@
 //! Ops: their results, their names, the generic form, and turning what was read into IR.
 
 use itertools::Itertools;
+use rilm_ir::check::Scope;
 use rilm_ir::verify::Mode;
 use rilm_ir::{
-    Attr, AttrKind, BlockId, Catalog, Code, Damage, Diagnostic, Error, InsertPoint, NamedAttr, NewOp, OpDef, OpId,
-    OpKind, PROPERTIES, Place, Result, Span, Type, ValueId, intern,
+    Attr, BlockId, Catalog, Code, Damage, Diagnostic, Error, InsertPoint, NamedAttr, NewOp, OPERAND_SEGMENTS, OpDef,
+    OpId, OpKind, PROPERTIES, Place, RESULT_SEGMENTS, Result, Span, Type, ValueId, intern,
 };
 use smallvec::SmallVec;
 
@@ -246,13 +247,24 @@ impl<'s> Parser<'s> {
         }
         self.bump();
         if !state.def.is_registered() {
-            self.admit_unregistered(state)?;
+            self.admit_unregistered(state.def.name, state.name_span)?;
         }
         self.generic_op_after_name(state)
     }
 
-    fn admit_unregistered(&mut self, state: &OpState) -> Result {
-        let (name, span) = (state.def.name, state.name_span);
+    /// The full name of an op that another op's syntax mentions.
+    pub fn op_name(&mut self) -> Result<&'static OpDef> {
+        let span = self.span();
+        let name = self.optional_keyword().ok_or_else(|| self.plain_error("expected bare identifier or keyword"))?;
+        match self.registry.op(name) {
+            Some(def) => Ok(def),
+            None => self
+                .admit_unregistered(intern(name), span)
+                .map(|()| self.registry.unknown_op(name, OpKind::Unregistered)),
+        }
+    }
+
+    fn admit_unregistered(&mut self, name: &'static str, span: Span) -> Result {
         let message = match self.registry.dialect(name.split('.').next().unwrap_or_default()) {
             _ if self.is_recovering() => {
                 return Ok(self.notices.push(Notice { span, kind: NoticeKind::Unknown { op: name } }));
@@ -319,26 +331,37 @@ impl<'s> Parser<'s> {
     /// Gives the op the attributes in its `<...>`.
     pub fn set_properties(&self, state: &mut OpState, properties: Attr) -> Result {
         let def = state.def;
-        match properties.kind() {
-            _ if !def.is_registered() => state.attrs.push(NamedAttr::new(PROPERTIES, properties)),
-            AttrKind::Dict(entries) => {
-                for entry in entries {
-                    let name =
-                        if entry.name == "operand_segment_sizes" { rilm_ir::OPERAND_SEGMENTS } else { entry.name };
-                    if def.is_inherent(name) {
-                        state.set_attr(name, entry.value.clone());
-                    }
-                }
-            }
-            _ => {
-                let message = format!(
-                    "invalid properties {properties} for op {}: expected DictionaryAttr to set properties",
-                    def.name
-                );
-                return Err(self.plain_error_at(state.name_span, message));
+        if !def.is_registered() {
+            state.attrs.push(NamedAttr::new(PROPERTIES, properties));
+            return Ok(());
+        }
+        let span = state.name_span;
+        let invalid = |fault: &str| {
+            self.plain_error_at(span, format!("invalid properties {properties} for op {}: {fault}", def.name))
+        };
+        for entry in properties.as_dict().ok_or_else(|| invalid("expected DictionaryAttr to set properties"))? {
+            let name = if entry.name == "operand_segment_sizes" { OPERAND_SEGMENTS } else { entry.name };
+            if def.is_inherent(name) {
+                self.property_fault(def, name, &entry.value).map_or(Ok(()), |fault| Err(invalid(&fault)))?;
+                state.set_attr(name, entry.value.clone());
             }
         }
         Ok(())
+    }
+
+    /// Why MLIR could not store this value in the op's property `name`.
+    fn property_fault(&self, def: &'static OpDef, name: &str, value: &Attr) -> Option<String> {
+        let groups = match name {
+            OPERAND_SEGMENTS => def.spec.operands.len(),
+            RESULT_SEGMENTS => def.spec.results.len(),
+            _ => {
+                let class = def.spec.attribute(name)?.constraint.class?;
+                let fits = Scope::new(self.registry, def.name).accepts_attr(&class.test, value)?;
+                return (!fits).then(|| format!("Invalid attribute `{name}` in property conversion: {value}"));
+            }
+        };
+        let found = value.as_dense_array()?.len();
+        (found != groups).then(|| format!("size mismatch in attribute conversion: {found} vs {groups}"))
     }
 
     fn create_op(&mut self, state: &mut OpState, location: Option<TrailingLocation>, damage: Damage) -> OpId {
