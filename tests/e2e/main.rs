@@ -2,6 +2,7 @@
 
 mod command_line;
 mod dialects;
+mod cpu;
 mod editors;
 mod filecheck;
 mod golden;

@@ -46,7 +46,10 @@ pub fn build_for_cpu(module: &mut Module, options: &Options, cpu: &Cpu, output: 
     rilm_passes::cpu::lower_for_cpu(module, options, cpu)?;
     match output {
         CpuOutput::Mlir => Ok(module_text(module)),
-        CpuOutput::Compiled(artifact) => rilm_llvm::build(module, cpu, artifact),
+        CpuOutput::Compiled(artifact) => {
+            rilm_passes::cpu::checks_to_assertions(module)?;
+            rilm_llvm::build(module, cpu, artifact)
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod body;
 mod buffers;
+mod checks;
 mod combiner;
 mod extent;
 mod fuse;
@@ -27,6 +28,7 @@ use rilm_ir::{Attr, Module, Op, Result};
 use crate::rewrite::find_ops;
 use crate::{Options, lower_to_buffers};
 pub use buffers::global_value;
+pub use checks::checks_to_assertions;
 pub use combiner::identity_of;
 pub use kernels::vectorize_kernels;
 pub use outline::outline_kernels;

@@ -1,0 +1,5 @@
+//! `rilm build`, and the code that it makes.
+
+mod command;
+mod kernels;
+mod libraries;
