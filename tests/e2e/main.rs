@@ -1,8 +1,8 @@
 //! Tests that drive the `rilm` binary. They are one program, because linking is slow.
 
 mod command_line;
-mod dialects;
 mod cpu;
+mod dialects;
 mod editors;
 mod filecheck;
 mod golden;
