@@ -16,6 +16,9 @@ pub trait Catalog: Send + Sync {
     fn attr_def(&'static self, name: &str) -> Option<&'static ParamDef>;
     fn dialect_checks(&self, dialect: &str) -> Option<&DialectChecks>;
 
+    /// The op as MLIR's diagnostics show it: in the generic form, and from a new line if it takes several.
+    fn generic_text(&self, op: Op<'_>) -> String;
+
     /// The op with this qualified C++ class.
     fn op_by_class(&self, class: &str) -> Option<&'static OpSpec>;
 

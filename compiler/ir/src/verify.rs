@@ -147,11 +147,14 @@ impl<'a, 'm> Verifier<'a, 'm> {
         let (outer_users, outer_failure) = (self.symbol_users.len(), self.inside_failure);
         self.inside_failure |= !entered;
         outcome = outcome.and(self.children(op));
+        let mode = self.mode;
         if outcome.passed {
-            outcome = outcome.and(self.remembered(op, EXIT_PASSED, |this| this.run(op, check_exit)));
+            outcome = outcome.and(self.remembered(op, EXIT_PASSED, |this| {
+                this.run(op, |op| check_terminators(op, mode).and_then(|()| check_regions(op)))
+            }));
         } else if entered && self.mode == Mode::Recover {
             // These checks hold up among ops that are at fault.
-            self.run(op, check_terminators);
+            self.run(op, |op| check_terminators(op, mode));
             self.run(op, check_symbol_names);
         }
         if op.has(Flag::SymbolTable) {
@@ -224,7 +227,7 @@ fn check_entry(op: Op<'_>) -> Verdict {
         check::invariants(op)?;
         op.def().hooks.verify.map_or(Ok(()), |check| check(op))?;
         if op.regions().len() == 0 {
-            check_exit(op)?;
+            check_regions(op)?;
         }
     }
     if op.def().kind == OpKind::Opaque {
@@ -257,8 +260,7 @@ fn needs_terminator(op: Op<'_>, region: Region<'_>) -> bool {
     }
 }
 
-fn check_exit(op: Op<'_>) -> Verdict {
-    check_terminators(op)?;
+fn check_regions(op: Op<'_>) -> Verdict {
     if op.def().is_registered() {
         check::region_invariants(op)?;
         check_symbol_names(op)?;
@@ -267,14 +269,14 @@ fn check_exit(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
-fn check_terminators(op: Op<'_>) -> Verdict {
+fn check_terminators(op: Op<'_>, mode: Mode) -> Verdict {
     let blocks = op.regions().filter(|&region| needs_terminator(op, region)).flat_map(Region::blocks);
     let is_plain =
         |last: &Op<'_>| last.def().is_registered() && last.damage() != Damage::Broken && !last.has(Flag::Terminator);
-    match blocks.filter_map(Block::last).find(is_plain) {
-        Some(last) => Err(structural(last.plain_error(format!("block with no terminator, has {}", op_summary(last))))),
-        None => Ok(()),
-    }
+    let Some(last) = blocks.filter_map(Block::last).find(is_plain) else { return Ok(()) };
+    // Naming values as MLIR does takes a pass over the function, and its regions would fill an editor's screen.
+    let shown = if mode == Mode::Stop { op.module.catalog().generic_text(last) } else { op_summary(last) };
+    Err(structural(last.plain_error(format!("block with no terminator, has {shown}"))))
 }
 
 fn check_symbol_names(op: Op<'_>) -> Verdict {

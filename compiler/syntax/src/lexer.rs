@@ -113,18 +113,7 @@ impl<'s> Token<'s> {
 
     /// What a string or a symbol name stands for, with its escapes undone.
     pub fn unquoted(self) -> Cow<'s, [u8]> {
-        let text = self.bytes.strip_prefix(b"@").unwrap_or(self.bytes);
-        let [b'"', body @ .., b'"'] = text else { return text.into() };
-        if !body.contains(&b'\\') {
-            return body.into();
-        }
-        let (mut bytes, mut rest) = (Vec::new(), body);
-        while let [first, tail @ ..] = rest {
-            let (byte, length) = if *first == b'\\' { escape(tail).unwrap_or((b'\\', 0)) } else { (*first, 0) };
-            bytes.push(byte);
-            rest = &tail[length..];
-        }
-        bytes.into()
+        unquote(self.bytes.strip_prefix(b"@").unwrap_or(self.bytes))
     }
 
     /// Where an error token goes wrong, and how.
@@ -146,6 +135,21 @@ impl<'s> Token<'s> {
             _ => (self.start, "unexpected character"),
         }
     }
+}
+
+/// The bytes that a string literal stands for. Other text is left as it is.
+pub(crate) fn unquote(text: &[u8]) -> Cow<'_, [u8]> {
+    let [b'"', body @ .., b'"'] = text else { return text.into() };
+    if !body.contains(&b'\\') {
+        return body.into();
+    }
+    let (mut bytes, mut rest) = (Vec::new(), body);
+    while let [first, tail @ ..] = rest {
+        let (byte, length) = if *first == b'\\' { escape(tail).unwrap_or((b'\\', 0)) } else { (*first, 0) };
+        bytes.push(byte);
+        rest = &tail[length..];
+    }
+    bytes.into()
 }
 
 /// The byte that follows a backslash stands for, and how long its spelling is.

@@ -363,6 +363,10 @@ impl Catalog for Registry {
         self.attrs.get_or_make(name, || self.define_params(name, |hooks| &hooks.attrs, Library::attr_spec))
     }
 
+    fn generic_text(&self, op: Op<'_>) -> String {
+        crate::print::generic_text(op)
+    }
+
     fn op_by_class(&self, class: &str) -> Option<&'static OpSpec> {
         self.libraries.iter().rev().find_map(|library| library.op_by_class(class))
     }

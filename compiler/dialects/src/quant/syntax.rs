@@ -195,17 +195,14 @@ pub(super) fn parse_calibrated(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
     let start = p.span();
     p.expect(TokenKind::Less)?;
     let type_span = p.span();
-    if !p.at_type() {
-        return Err(p.error("expecting float expressed type"));
-    }
-    let (expressed, _) = parse_expressed(p)?;
+    let explained = |p: &mut Parser<'_>, error, message| p.followed_by(error, p.error_at(type_span, message));
+    let (expressed, _) = parse_expressed(p).map_err(|error| explained(p, error, "expecting float expressed type"))?;
     let range = p.enclosed("", |p| {
         let min = p.float()?;
         p.expect(TokenKind::Colon)?;
         Ok((min, p.float()?))
     });
-    let (min, max) =
-        range.map_err(|error| p.followed_by(error, p.error_at(type_span, "calibrated values must be present")))?;
+    let (min, max) = range.map_err(|error| explained(p, error, "calibrated values must be present"))?;
     p.expect(TokenKind::Greater)?;
     if max <= min {
         return Err(p.error_at(start, format!("illegal min and max: ({}:{})", scientific(min), scientific(max))));

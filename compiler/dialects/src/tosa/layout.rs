@@ -165,6 +165,9 @@ pub(super) fn reshape(op: Op<'_>) -> Verdict {
 /// The inference reads the constant behind an operand, so it runs on the finished op.
 pub(super) fn reshape_result(op: Op<'_>) -> Verdict {
     let (input, shape) = (op.operand(0).ty(), op.value("shape"));
+    if input.element() == op.result(0).ty().element() {
+        return Ok(());
+    }
     let sizes = match constant_shape(shape) {
         Some(sizes) => {
             let rest = input.element_count().map_or(DYNAMIC, |count| count / known_product(&sizes));

@@ -88,10 +88,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
     hooks.op("reverse").stand_in(axes::at_least_one_dimension).lint(axes::lint_reverse);
     hooks.op("concat").infer(layout::infer_concat).compatible_results(compatible_results);
     hooks.op("equal").infer(arithmetic::infer_comparison).compatible_results(compatible_results);
-    hooks
-        .op("reshape")
-        .interface("InferTypeOpInterface", layout::reshape_result)
-        .compatible_results(compatible_results);
+    hooks.op("reshape").interface("InferTypeOpInterface", layout::reshape_result).compatible_results(same_element);
 
     hooks.ops(&WITH_KEYWORDS, |op| op.syntax(syntax::parse_with_keywords, syntax::print_with_keywords));
     hooks.op("cond_if").syntax(syntax::parse_conditional, syntax::print_conditional);
@@ -109,6 +106,10 @@ fn tensor_of(shape: Option<&[i64]>, element: Type) -> Type {
     shape.map_or_else(|| Type::new(TypeKind::UnrankedTensor { element }), |shape| Type::tensor(shape, element))
 }
 
+fn same_element(inferred: &[Type], written: &[Type]) -> bool {
+    matches!((inferred, written), ([a], [b]) if a.element() == b.element())
+}
+
 fn compatible_results(inferred: &[Type], written: &[Type]) -> bool {
-    matches!((inferred, written), ([a], [b]) if a.element() == b.element() && compatible_types(*a, *b))
+    same_element(inferred, written) && compatible_types(inferred[0], written[0])
 }

@@ -132,6 +132,9 @@ impl<'s> Parser<'s> {
                 _ => return Err(self.plain_error("expected i1 type for 'true' or 'false' values")),
             },
             None if token.kind != TokenKind::Integer => return Err(self.plain_error("expected integer literal")),
+            None if ty.width() == Some(1) => {
+                return Err(self.plain_error("expected 'true' or 'false' values for i1 type"));
+            }
             None => match integer_of_type(token, negative, ty) {
                 Some(AttrKind::Int(value, _)) => value as i64,
                 _ => return Err(self.plain_error("integer constant out of range")),
@@ -219,11 +222,9 @@ impl<'s> Parser<'s> {
         let scalar = element.complex_part().unwrap_or(element);
         let expected = if literal.shape.is_some() || literal.scalars == 0 { count } else { 1 };
         if literal.scalars != expected * if scalar == element { 1 } else { 2 } {
-            let found = literal.scalars;
-            return fail(format!(
-                "parsed {found} elements, but type ('{element}') expected {} elements",
-                count.saturating_mul(2)
-            ));
+            let (found, (whole, wanted)) =
+                (literal.scalars, if literal.shape.is_some() { (ty, count.saturating_mul(2)) } else { (element, 2) });
+            return fail(format!("parsed {found} elements, but type ('{whole}') expected {wanted} elements"));
         }
         let Some(size) = storage_bytes(scalar) else {
             let strings = self.scalars(literal).map(|(token, _)| match token.kind {

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 
 use super::locations::TrailingLocation;
 use super::numbers::magnitude;
+use super::types::integer_spelling;
 use super::{Delimiter, OpState, Parser};
 use crate::registry::OpSyntax;
 use crate::tables::{Definition, OpRecord, Surroundings, Use, store};
@@ -98,7 +99,8 @@ impl<'s> Parser<'s> {
 
     fn op_text(&mut self, state: &mut OpState) -> Result<Option<TrailingLocation>> {
         let named = self.result_names(state).and_then(|()| match self.token.kind {
-            TokenKind::Word | TokenKind::String => Ok(()),
+            TokenKind::Word if integer_spelling(self.token.text()).is_none() => Ok(()),
+            TokenKind::String => Ok(()),
             _ => Err(self.wrong_token("expected operation name in quotes")),
         });
         if let Err(error) = named {
@@ -265,7 +267,7 @@ impl<'s> Parser<'s> {
     }
 
     fn admit_unregistered(&mut self, name: &'static str, span: Span) -> Result {
-        let message = match self.registry.dialect(name.split('.').next().unwrap_or_default()) {
+        let message = match name.split_once('.').and_then(|(dialect, _)| self.registry.dialect(dialect)) {
             _ if self.is_recovering() => {
                 return Ok(self.notices.push(Notice { span, kind: NoticeKind::Unknown { op: name } }));
             }
@@ -318,7 +320,7 @@ impl<'s> Parser<'s> {
             self.ty()?.signature().ok_or_else(|| self.plain_error_at(start, "expected function type"))?;
         let count = state.operands.len() - first;
         if inputs.len() != count {
-            let plural = if count == 1 { "" } else { "s" };
+            let plural = if count == 1 { " " } else { "s" };
             return Err(
                 self.plain_error_at(start, format!("expected {count} operand type{plural} but had {}", inputs.len()))
             );

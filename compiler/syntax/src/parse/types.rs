@@ -10,7 +10,7 @@ use crate::TokenKind;
 const WIDEST_INTEGER: u32 = (1 << 24) - 1;
 
 /// The sign and the digits of `i32`, `si8` or `ui1`.
-fn integer_spelling(word: &str) -> Option<(Signedness, &str)> {
+pub(super) fn integer_spelling(word: &str) -> Option<(Signedness, &str)> {
     let (signedness, digits) = match word.as_bytes() {
         [b'i', ..] => (Signedness::Signless, &word[1..]),
         [b's', b'i', ..] => (Signedness::Signed, &word[2..]),

@@ -102,6 +102,21 @@ pub fn print_module(module: &Module, options: &PrintOptions<'_>, out: &mut dyn W
     resources::write(module, &p.out.resources, options.elide_resources_above, out)
 }
 
+pub(crate) fn generic_text(op: Op<'_>) -> String {
+    let attrs = AttrOptions { elide_elements_above: Some(16), ..AttrOptions::default() };
+    let scope = std::iter::once(op).chain(op.ancestors()).find(|scope| scope.has(Flag::IsolatedFromAbove));
+    let mut p = Printer {
+        out: AttrPrinter { options: attrs, ..AttrPrinter::default() },
+        options: &PrintOptions { generic: true, local_scope: true, ..PrintOptions::default() },
+        names: Names::of(scope.unwrap_or(op.module().root()), true),
+        indent: 0,
+        default_dialect: "",
+    };
+    p.op(op);
+    let text = AttrPrinter::render(|out| *out = p.out);
+    if text.contains('\n') { format!("\n{text}") } else { text }
+}
+
 impl Printer<'_> {
     pub fn value(&mut self, value: Value<'_>) {
         self.names.print_value(&mut self.out, value);

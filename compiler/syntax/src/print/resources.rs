@@ -6,6 +6,8 @@ use indexmap::IndexSet;
 use rilm_ir::Module;
 use rilm_ir::print::AttrPrinter;
 
+use crate::lexer::unquote;
+
 /// Writes the builtin resources in `used`, in that order, and all others.
 pub(super) fn write(
     module: &Module,
@@ -36,7 +38,7 @@ pub(super) fn write(
                     if index > 0 { "," } else { "" },
                     AttrPrinter::render(|p| p.keyword_or_string(name))
                 )?;
-                out.write_all(text)?;
+                write_value(text, out)?;
             }
             if !entries.is_empty() {
                 out.write_all(b"\n    }")?;
@@ -47,4 +49,17 @@ pub(super) fn write(
         }
     }
     out.write_all(if has_section { b"\n#-}\n" } else { b"" })
+}
+
+/// Hex digits come out in upper case, and strings with the printer's own escapes.
+fn write_value(text: &[u8], out: &mut dyn Write) -> io::Result<()> {
+    match text {
+        // The greatest byte is found with vector instructions, which a search that stops early is not.
+        [b'"', b'0', b'x', digits @ ..] if digits.iter().fold(0, |greatest, &byte| byte.max(greatest)) >= b'a' => {
+            out.write_all(&[&text[..3], &digits.to_ascii_uppercase()].concat())
+        }
+        [b'"', b'0', b'x', ..] => out.write_all(text),
+        [b'"', ..] => out.write_all(AttrPrinter::render(|p| p.string(unquote(text))).as_bytes()),
+        _ => out.write_all(text),
+    }
 }
