@@ -54,6 +54,9 @@ impl Scope<'_> {
             (Datum::Type(ty), _) if ty.is_wildcard() => None,
             (Datum::Type(ty), Class::Type(class)) => self.is_type(ty, class),
             (Datum::Attr(attr), Class::Attr(class)) => Some(is_attr(attr, class)),
+            (Datum::Attr(attr), Class::Defined("mlir::FusedLoc") | Class::Foreign("mlir::FusedLoc")) => {
+                Some(matches!(attr.as_location(), Some(crate::Location::Fused { .. })))
+            }
             (_, Class::Defined(class) | Class::Foreign(class)) if self.may_be_unread(subject, class) => None,
             (Datum::Type(_) | Datum::Attr(_), Class::Defined(class)) => Some(has_class(class)),
             (Datum::Type(_) | Datum::Attr(_), Class::Interface(interface)) => self.implements(subject, interface),
@@ -104,6 +107,10 @@ impl Scope<'_> {
 
     fn is_type(self, ty: Type, class: TypeClass) -> Truth {
         let interface = |name| match ty.instance() {
+            // A known dialect's type that was kept as text may implement anything.
+            None if matches!(ty.kind(), TypeKind::Opaque { dialect, .. } if self.catalog().dialect_checks(dialect).is_some()) => {
+                None
+            }
             None => Some(false),
             Some(instance) if instance.def.spec.is_some() => Some(instance.def.implements(name)),
             Some(_) => self.method(name, &[Datum::Type(ty)]).map_or(Some(false), Datum::truth),

@@ -38,6 +38,8 @@ impl Scope<'_> {
     pub(super) fn construct<'a>(self, class: &str, arguments: &[Datum<'a>]) -> Option<Datum<'a>> {
         let qualified = [class.to_owned(), format!("mlir::{class}"), format!("mlir::{}::{class}", self.dialect())];
         let spec = qualified.iter().find_map(|class| self.catalog().param_by_class(class))?;
+        // The text of a project's type with syntax in C++ is kept unread, so no type made here would equal it.
+        let spec = Some(spec).filter(|spec| spec.place.is_none() || !spec.has_custom_format)?;
         let def = self.catalog().type_def(&format!("{}.{}", spec.dialect, spec.mnemonic))?;
         let params =
             arguments.iter().map(|argument| argument.as_type().map(Attr::of_type)).collect::<Option<Vec<_>>>()?;
@@ -108,7 +110,7 @@ impl<'a> Evaluator<'_, 'a> {
             _ if receiver.instance().is_some() => {
                 let count = || {
                     let shape =
-                        self.access(Accessor::Shape, receiver).filter(|_| accessor == Accessor::ElementCount)?;
+                        (accessor == Accessor::ElementCount).then(|| self.access(Accessor::Shape, receiver))??;
                     (0..shape.size()?).try_fold(1, |count: i64, dim| count.checked_mul(shape.item(dim)?.as_int()?))
                 };
                 self.scope.method(cpp_name(accessor)?, &[receiver]).or_else(|| count().map(Datum::Int))?

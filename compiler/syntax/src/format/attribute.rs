@@ -57,7 +57,7 @@ impl BoundAttr {
             }
             (AttrSyntax::SymbolName, ..) => p.symbol_name(attr.as_bytes().unwrap_or_default()),
             (AttrSyntax::Untyped, ..) => p.untyped_attr(attr),
-            (AttrSyntax::Stripped, ..) => p.stripped_attr(attr),
+            (AttrSyntax::Stripped, ..) if let Some(class) = &self.class => class.print_attr(p, attr),
             _ => p.attr(attr),
         }
     }

@@ -3,7 +3,7 @@
 use rilm_ir::check::Scope;
 use rilm_ir::print::AttrPrinter;
 use rilm_ir::spec::{Class, ShortForm};
-use rilm_ir::{Attr, AttrKind, Catalog, FloatKind, ParamDef, Result, Span, Type};
+use rilm_ir::{Attr, AttrKind, Catalog, FloatKind, ParamDef, Result, Span, Type, TypeKind};
 
 use crate::{Delimiter, Parser, Registry, TokenKind};
 
@@ -68,13 +68,27 @@ impl BoundClass {
 
     #[inline]
     pub fn print_type(&self, p: &mut AttrPrinter, ty: Type) {
-        let is_own = |def: &ParamDef| ty.instance().is_some_and(|instance| std::ptr::eq(instance.def, def));
-        if self.def.is_some_and(is_own) { p.stripped_type(ty) } else { p.ty(ty) }
+        match (self.def, ty.kind()) {
+            (Some(def), TypeKind::Dialect(instance)) if std::ptr::eq(instance.def, def) => p.stripped_type(ty),
+            (Some(def), TypeKind::Opaque { body, .. }) if let Some(rest) = unread_body(def, body) => p.str(rest),
+            _ => p.ty(ty),
+        }
     }
 
     pub fn print_attr(&self, p: &mut AttrPrinter, attr: &Attr) {
-        if self.class.short_form.is_some() { p.stripped_attr(attr) } else { p.attr(attr) }
+        match (self.def, attr.kind()) {
+            (Some(def), AttrKind::Opaque { body, ty: None, .. }) if let Some(rest) = unread_body(def, body) => {
+                p.str(rest)
+            }
+            _ if self.class.short_form.is_some() => p.stripped_attr(attr),
+            _ => p.attr(attr),
+        }
     }
+}
+
+/// The `<...>` after the mnemonic, in the text of a type or attribute whose syntax is unknown.
+fn unread_body<'a>(def: &ParamDef, body: &'a str) -> Option<&'a str> {
+    body.strip_prefix(def.mnemonic()).filter(|rest| rest.starts_with('<'))
 }
 
 fn full_name(class: &Class) -> Option<String> {

@@ -99,8 +99,10 @@ impl Resolver<'_> {
         for ((group, result), source) in groups(&self.format.results).zip(sources) {
             let before = state.result_types.len();
             match self.types(p, source, result, Typed::Results(group))? {
-                // Only the names before the `=` tell how many results of unknown types there are.
-                Types::Each(ty) if ty.is_wildcard() && result.arity != Arity::One => {
+                // Only the names before the `=` tell how many results C++ would have made.
+                Types::Each(ty)
+                    if result.arity != Arity::One && (ty.is_wildcard() || self.format.format.infers_results) =>
+                {
                     let singles =
                         self.format.results.iter().skip(sizes.len()).filter(|result| result.arity == Arity::One);
                     let count = state.named_results().min(1 << 16).saturating_sub(singles.count());

@@ -183,6 +183,9 @@ impl ParamFormat {
 /// Adds the second error that MLIR gives for the same fault, at the next token.
 #[cold]
 fn followed_by(p: &mut Parser<'_>, error: Error, message: String) -> Error {
+    if error.code == Code::Unsupported {
+        return error;
+    }
     let second = p.error(message);
     p.followed_by(error, second)
 }

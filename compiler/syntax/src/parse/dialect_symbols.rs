@@ -213,7 +213,11 @@ impl<'s> Parser<'s> {
                 let outer = self.custom_op.take();
                 let instance = self.instance(def, self_type);
                 self.custom_op = outer;
-                Some(instance?)
+                match instance {
+                    // One of its parameters has a syntax that we do not know.
+                    Err(error) if error.code == Code::Unsupported => None,
+                    instance => Some(instance?),
+                }
             }
             None if is_type && let Some(message) = self.registry.unknown_type(dialect.name, first.text()) => {
                 return Err(self.plain_error_at(first.span(), message));

@@ -193,6 +193,10 @@ impl<'s> Parser<'s> {
             state.operands.clear();
             return self.unknown_op(written, state);
         }
+        if self.is_recovering() && read.as_ref().is_err_and(|error| error.code == Code::Unsupported) {
+            // A part of the op has a syntax that we do not know, which is no fault of the text.
+            return Err(self.silent_error());
+        }
         read?;
         state.attrs.sort_by_key(|attr| attr.name);
         match state.attrs.iter().map(|attr| attr.name).tuple_windows().find_map(|(a, b)| (a == b).then_some(a)) {

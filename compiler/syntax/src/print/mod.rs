@@ -211,7 +211,11 @@ impl Printer<'_> {
     /// `{ ... }`, with no space before it.
     pub fn region(&mut self, region: Region<'_>, style: RegionStyle) {
         self.str("{\n");
-        let dialect = region.parent_op().and_then(|op| op.def().spec.default_dialect).unwrap_or("");
+        let dialect = region
+            .parent_op()
+            .filter(|op| OpSyntax::of(op.def()).is_known())
+            .and_then(|op| op.def().spec.default_dialect)
+            .unwrap_or("");
         let outer = std::mem::replace(&mut self.default_dialect, dialect);
         let mut predecessors: FxHashMap<BlockId, Vec<Block<'_>>> = FxHashMap::default();
         for block in region.blocks().filter(|_| region.blocks().len() > 1) {
