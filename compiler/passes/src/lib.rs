@@ -4,11 +4,14 @@
 //! holds. [`PASSES`] names each pass for `rilm opt`, and [`lower_to_buffers`] is the part of the lowering that all
 //! back ends share.
 
+mod affine;
 mod bufferize;
 pub mod build;
 pub mod cpu;
+mod forall;
 mod fusion;
 pub mod gpu;
+mod inline;
 mod linalg;
 mod linalg_ext;
 mod lower;

@@ -2,7 +2,7 @@
 
 use rilm_ir::{Module, Result};
 
-use crate::{bufferize, fusion, linalg, linalg_ext, size_checks, tensor, testing, tosa};
+use crate::{affine, bufferize, forall, fusion, inline, linalg, linalg_ext, size_checks, tensor, testing, tosa};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -14,7 +14,10 @@ pub struct Options {
 pub fn lower_to_buffers(module: &mut Module, _options: &Options) -> Result {
     const STAGES: &[fn(&mut Module) -> Result] = &[
         testing::extract_test_constants,
+        inline::inline_calls,
         tosa::tosa_to_linalg,
+        affine::lower_affine,
+        forall::forall_to_for,
         linalg::convert_elementwise_to_linalg,
         linalg::generalize_named_ops,
         tensor::convert_tensor_to_linalg,

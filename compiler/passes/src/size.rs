@@ -30,6 +30,14 @@ impl Size {
         if let Size::Known(index) = self { index.as_const() } else { None }
     }
 
+    /// The size in the user's terms, if it has any.
+    pub fn describe(self, module: &Module) -> Option<String> {
+        let Size::Dim(value, dim) = self else { return self.as_const().map(|size| size.to_string()) };
+        let value = module.value(value);
+        let function = value.argument_of().filter(|block| block.is_entry())?.parent_op()?.symbol_name()?;
+        Some(format!("dimension {dim} of argument {} of @{function}", value.index()))
+    }
+
     /// This size, and then ever earlier names for it.
     pub fn origins(self, module: &Module) -> impl Iterator<Item = Size> {
         std::iter::successors(Some(self), |size| size.origin(module)).take(FURTHEST_TRACE)
@@ -67,7 +75,9 @@ fn dynamic_origin(value: Value<'_>, dim: usize) -> Option<Size> {
         }
         "tensor.cast" | "memref.cast" => same_as(op.operand(0)),
         "tensor.insert" | "tensor.insert_slice" => same_as(op.value("dest")),
-        "linalg.generic" => same_as(op.operand_group(1).get(value.index()).filter(|init| init.ty() == value.ty())?),
+        "linalg.generic" | "linalg_ext.reverse" => {
+            same_as(op.operand_group(1).get(value.index()).filter(|init| init.ty() == value.ty())?)
+        }
         "tensor.extract_slice" | "memref.subview" => {
             let slice = Slice::of(op);
             let kept = slice.sizes.iter().zip(dropped_dims(&slice.shape(), shape)?).filter(|(_, dropped)| !dropped);

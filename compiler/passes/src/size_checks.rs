@@ -1,7 +1,7 @@
 //! Assertions that dynamic sizes fit, so that sizes which disagree stop the program before it goes out of bounds.
 
 use rilm_dialects::shaped::reassociation;
-use rilm_ir::{AffineExpr, BlockId, Builder, DYNAMIC, Module, OpId, Result, Type, ValueId};
+use rilm_ir::{AffineExpr, BlockId, Builder, DYNAMIC, Module, Op, OpId, Result, Type, ValueId};
 use rustc_hash::FxHashSet;
 
 use crate::build::{self, Index, Slice};
@@ -12,7 +12,7 @@ use crate::size::Size;
 /// Guards kernels, casts, slices and reshapes with `cf.assert`, wherever the text does not show that the sizes fit.
 pub fn check_dynamic_sizes(module: &mut Module) -> Result {
     let mut checks = Checks::default();
-    let involves_run_time = |op: rilm_ir::Op<'_>| {
+    let involves_run_time = |op: Op<'_>| {
         let mut types = op.operands().types().chain(op.results().types());
         matches!(op.def().dialect(), "linalg" | "linalg_ext" | "tensor")
             && types.any(|ty| ty.is_index() || (ty.is_shaped() && !ty.has_static_shape()))
@@ -29,6 +29,8 @@ pub fn check_dynamic_sizes(module: &mut Module) -> Result {
 struct Checks {
     block: Option<BlockId>,
     equal: FxHashSet<(Option<BlockId>, Size, Size)>,
+    /// The size of a dimension, and the offset, size and stride of a slice of it.
+    inside: FxHashSet<(Option<BlockId>, Size, [Index; 3])>,
 }
 
 impl Checks {
@@ -47,21 +49,19 @@ impl Checks {
             }
             "tensor.extract_slice" => {
                 let slice = Slice::of(view);
-                within(b, &slice, operands[0]);
+                self.within(b, &slice, operands[0]);
             }
             "tensor.insert_slice" => {
                 let slice = Slice::of(view);
                 let dropped = slice.dropped_for(b.ty(operands[0]));
                 let kept = (0..slice.sizes.len()).filter(|dim| !dropped.contains(dim));
                 self.has_sizes(b, operands[0], kept.map(|dim| slice.sizes[dim]).collect());
-                within(b, &slice, operands[1]);
+                self.within(b, &slice, operands[1]);
             }
             "tensor.expand_shape" => {
                 let (groups, result) = (reassociation(view), view.result(0).id());
                 let sizes = build::dims(b, result);
-                let products =
-                    groups.into_iter().map(|group| sizes[group].iter().fold(1.into(), |x, &y| build::mul(b, x, y)));
-                let products = products.collect();
+                let products = groups.into_iter().map(|group| build::product(b, &sizes[group])).collect();
                 self.has_sizes(b, operands[0], products);
             }
             _ => {}
@@ -89,12 +89,29 @@ impl Checks {
     fn same(&mut self, b: &mut Builder<'_>, found: Index, wanted: Index) {
         let (x, y) = (Size::of(b.module, found), Size::of(b.module, wanted));
         if x != y && !self.equal.contains(&(self.block, y, x)) && self.equal.insert((self.block, x, y)) {
-            let message = match (describe(b.module, x), describe(b.module, y)) {
+            let message = match (x.describe(b.module), y.describe(b.module)) {
                 (Some(x), Some(y)) => format!("{x} must equal {y}"),
                 (Some(known), None) | (None, Some(known)) => format!("a size must equal {known}"),
                 (None, None) => "the sizes of the operands disagree".to_owned(),
             };
             require(b, "eq", found, wanted, &message);
+        }
+    }
+
+    fn within(&mut self, b: &mut Builder<'_>, slice: &Slice, whole: ValueId) {
+        for (dim, size) in build::dims(b, whole).into_iter().enumerate() {
+            let (offset, count, stride) = (slice.offsets[dim], slice.sizes[dim], slice.strides[dim]);
+            let whole = Size::of(b.module, size);
+            let is_all = (offset, stride) == (0.into(), 1.into()) && Size::of(b.module, count) == whole;
+            if is_all || !self.inside.insert((self.block, whole, [offset, count, stride])) {
+                continue;
+            }
+            not_negative(b, count);
+            let steps = build::sub(b, count, 1);
+            let span = build::mul(b, steps, stride);
+            let last = build::add(b, offset, span);
+            let ends = if last == offset { &[offset][..] } else { &[offset, last] };
+            in_bounds(b, ends, size, &[count], &format!("the slice is out of bounds along dimension {dim}"));
         }
     }
 
@@ -112,21 +129,13 @@ impl Checks {
     }
 }
 
-/// A size in the user's terms, if it has any.
-fn describe(module: &Module, size: Size) -> Option<String> {
-    let Size::Dim(value, dim) = size else { return size.as_const().map(|size| size.to_string()) };
-    let value = module.value(value);
-    let function = value.argument_of().filter(|block| block.is_entry())?.parent_op()?.symbol_name()?;
-    Some(format!("dimension {dim} of argument {} of @{function}", value.index()))
-}
-
 /// `None` where it is known to hold.
 fn compare(b: &mut Builder<'_>, predicate: &str, x: Index, y: Index) -> Option<ValueId> {
     let known = |index| Size::of(b.module, index);
     let holds = match (predicate, known(x), known(y)) {
         ("eq" | "sle", x, y) if x == y => true,
         ("sle", zero, Size::Dim(..)) if zero.as_const() == Some(0) => true,
-        (_, x, y) => x.as_const().zip(y.as_const()).is_some_and(|(x, y)| predicate != "eq" && x < y),
+        (_, x, y) => x.as_const().zip(y.as_const()).is_some_and(|(x, y)| predicate != "eq" && (0..y).contains(&x)),
     };
     (!holds).then(|| {
         let (x, y) = (build::index(b, x), build::index(b, y));
@@ -148,8 +157,8 @@ fn not_negative(b: &mut Builder<'_>, size: Index) {
 fn in_bounds(b: &mut Builder<'_>, positions: &[Index], size: Index, counts: &[Index], message: &str) {
     let mut conditions = Vec::new();
     for &position in positions {
-        conditions.extend(compare(b, "sle", 0.into(), position));
-        conditions.extend(compare(b, "slt", position, size));
+        // Without its sign, a negative position is larger than any size.
+        conditions.extend(compare(b, "ult", position, size));
     }
     let Some(mut fits) = conditions.into_iter().reduce(|x, y| build::binary(b, "arith.andi", x, y)) else { return };
     for &count in counts {
@@ -171,22 +180,7 @@ fn subscript_fits(b: &mut Builder<'_>, subscript: &AffineExpr, loops: &[Index], 
         let corner: Vec<_> = loops.iter().zip(&factors).map(corner).collect();
         build::affine(b, subscript, &corner, &[])
     });
-    let operand = describe(b.module, Size::of(b.module, size)).filter(|_| size.as_const().is_none());
+    let operand = Size::of(b.module, size).describe(b.module).filter(|_| size.as_const().is_none());
     let message = format!("{} is too small for the op's loops", operand.as_deref().unwrap_or("an operand"));
     in_bounds(b, &extremes, size, loops, &message);
-}
-
-fn within(b: &mut Builder<'_>, slice: &Slice, whole: ValueId) {
-    for (dim, size) in build::dims(b, whole).into_iter().enumerate() {
-        let (offset, count, stride) = (slice.offsets[dim], slice.sizes[dim], slice.strides[dim]);
-        if (offset, stride) == (0.into(), 1.into()) && Size::of(b.module, count) == Size::of(b.module, size) {
-            continue;
-        }
-        not_negative(b, count);
-        let steps = build::sub(b, count, 1);
-        let span = build::mul(b, steps, stride);
-        let last = build::add(b, offset, span);
-        let ends = if last == offset { &[offset][..] } else { &[offset, last] };
-        in_bounds(b, ends, size, &[count], &format!("the slice is out of bounds along dimension {dim}"));
-    }
 }

@@ -52,6 +52,12 @@ pub static PASSES: &[Pass] = &[
         run: |module, _| crate::testing::extract_test_constants(module),
     },
     Pass {
+        name: "inline",
+        summary: "Inline the calls that pass tensors or stand in the body of a kernel",
+        options: &[],
+        run: |module, _| crate::inline::inline_calls(module),
+    },
+    Pass {
         name: "linalg-ext-tile",
         summary: "Make each linalg_ext.reverse a loop over smaller ones",
         options: &[PassOption {
@@ -86,6 +92,12 @@ pub static PASSES: &[Pass] = &[
         run: |module, _| crate::linalg::generalize_named_ops(module),
     },
     Pass {
+        name: "lower-affine",
+        summary: "Lower the affine dialect to scf, memref and arith",
+        options: &[],
+        run: |module, _| crate::affine::lower_affine(module),
+    },
+    Pass {
         name: "lower-to-buffers",
         summary: "Run the whole lowering that the back ends share",
         options: &[],
@@ -96,6 +108,12 @@ pub static PASSES: &[Pass] = &[
         summary: "Replace tensors by memrefs, in place where that is safe, and free every temporary",
         options: &[],
         run: |module, _| crate::bufferize::bufferize(module),
+    },
+    Pass {
+        name: "scf-forall-to-for",
+        summary: "Make each scf.forall on tensors a nest of scf.for",
+        options: &[],
+        run: |module, _| crate::forall::forall_to_for(module),
     },
     Pass {
         name: "tosa-to-linalg",

@@ -158,3 +158,7 @@ pub fn affine(b: &mut Builder<'_>, expr: &AffineExpr, dims: &[Index], symbols: &
         }
     }
 }
+
+pub fn product(b: &mut Builder<'_>, factors: &[Index]) -> Index {
+    factors.iter().fold(Index::Const(1), |product, &factor| mul(b, product, factor))
+}

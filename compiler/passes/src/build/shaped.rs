@@ -190,3 +190,9 @@ pub fn clone_memref(b: &mut Builder<'_>, memref: ValueId) -> ValueId {
 pub fn dealloc(b: &mut Builder<'_>, memref: ValueId) {
     b.op("memref.dealloc").operand(memref).insert();
 }
+
+/// Stores a tensor's elements in a memref of its shape.
+pub fn write_tensor(b: &mut Builder<'_>, tensor: ValueId, memref: ValueId) {
+    let op = b.op("bufferization.materialize_in_destination");
+    op.operands(&[tensor, memref]).attr("writable", Attr::unit()).insert();
+}

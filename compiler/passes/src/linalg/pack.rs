@@ -49,8 +49,7 @@ pub(super) fn lower_pack(b: &mut Builder<'_>, op: OpId) -> Vec<ValueId> {
     packed.splice(layout.groups.len().., tiles.into_iter().map(Index::from));
     let split = layout.split_sizes(&packed);
     if let Some(padding) = padding {
-        let product = |group: &Range<usize>| split[group.clone()].iter().fold(1.into(), |x, &y| build::mul(b, x, y));
-        let padded: Vec<Index> = layout.groups.iter().map(product).collect();
+        let padded: Vec<_> = layout.groups.iter().map(|group| build::product(b, &split[group.clone()])).collect();
         source = pad(b, source, &vec![0.into(); padded.len()], &padded, |_, _| padding);
     }
     let source = build::expand(b, source, &layout.groups, &split);

@@ -1,6 +1,6 @@
 //! `linalg.softmax`.
 
-use rilm_ir::{AffineMap, Attr, Builder, OpId, Type, ValueId};
+use rilm_ir::{AffineMap, Builder, OpId, Type, ValueId};
 
 use crate::build;
 
@@ -32,9 +32,6 @@ pub(super) fn lower(b: &mut Builder<'_>, op: OpId) -> Vec<ValueId> {
     if b.ty(output).is_tensor() {
         return vec![build::cast(b, result, b.ty(output))];
     }
-    b.op("bufferization.materialize_in_destination")
-        .operands(&[result, output])
-        .attr("writable", Attr::unit())
-        .insert();
+    build::write_tensor(b, result, output);
     Vec::new()
 }

@@ -9,15 +9,22 @@ use crate::build::{self, Index, Slice};
 use crate::rewrite::{replace_ops, results, unsupported};
 
 #[derive(Clone)]
-pub(crate) struct Reverse {
-    pub input: ValueId,
-    pub output: ValueId,
-    pub dims: Vec<usize>,
+struct Reverse {
+    input: ValueId,
+    output: ValueId,
+    dims: Vec<usize>,
+}
+
+/// A `linalg_ext.reverse` of a tensor.
+pub(crate) fn reversed(b: &mut Builder<'_>, input: ValueId, dims: &[usize]) -> ValueId {
+    let sizes = build::dims(b, input);
+    let output = build::empty(b, &sizes, b.ty(input).element());
+    Reverse { input, output, dims: dims.to_vec() }.build(b)[0]
 }
 
 impl Reverse {
     /// Makes the op, and returns its results.
-    pub fn build(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
+    fn build(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
         let list = Type::tensor(&[self.dims.len() as i64], Type::i64());
         let dims = Attr::dense(Dense::from_ints(list, self.dims.iter().map(|&dim| dim as i64)));
         let types = Vec::from_iter(Some(b.ty(self.output)).filter(|ty| ty.is_tensor()));

@@ -1,29 +1,106 @@
-//! From tosa to kernels.
+//! From tosa to kernels, tensor ops and `scf`.
 
-use rilm_ir::{Module, Result};
+mod broadcast;
+mod control;
+mod fourier;
+mod layout;
+mod numbers;
+mod pointwise;
+mod reductions;
+mod resize;
+mod shapes;
+mod windows;
 
-use crate::build;
-use crate::linalg_ext::Reverse;
-use crate::rewrite::{replace_ops, unsupported};
+use rilm_ir::{Builder, DYNAMIC, Module, Op, OpId, Result, Type, Value, ValueId};
+
+use self::shapes::Shapes;
+use crate::build::{self, Index};
+use crate::rewrite::{defined_by, erase_unused, find_ops, replace_ops, results, unsupported};
 
 pub fn tosa_to_linalg(module: &mut Module) -> Result {
+    let is_tosa = |op: Op<'_>| op.def().dialect() == "tosa";
+    let mut shapes = Shapes::default();
     replace_ops(
         module,
-        |op| op.def().dialect() == "tosa",
+        |op| is_tosa(op) && !op.is("tosa.yield"),
         |b, op| {
-            let view = b.module.op(op);
-            let ty = view.results().types().next();
-            match (view.name(), ty) {
-                ("tosa.const", _) => Ok(view.attr("values").cloned().map(|values| vec![build::constant(b, values)])),
-                ("tosa.reverse", Some(ty)) if view.operand(0).ty().has_rank() => {
-                    let (input, axis) = (view.operand(0).id(), view.int_attr("axis").unwrap_or(0) as usize);
-                    let sizes = build::dims(b, input);
-                    let output = build::empty(b, &sizes, ty.element());
-                    let reversed = Reverse { input, output, dims: (axis..sizes.len()).take(1).collect() }.build(b);
-                    Ok(Some(vec![build::cast(b, reversed[0], ty)]))
-                }
-                _ => Err(unsupported(view, "to kernels")),
+            if shapes.evaluate(b, op) {
+                return Ok(None);
             }
+            let values = control::lower(b, op).map_or_else(|| lower(b, op, &shapes), Ok)?;
+            let pairs = values.into_iter().zip(results(b.module, op));
+            Ok(Some(pairs.map(|(new, old)| build::cast(b, new, b.ty(old))).collect()))
         },
-    )
+    )?;
+    if !shapes.is_empty() {
+        erase_unused(module, module.root().id());
+    }
+    find_ops(module, is_tosa).first().map_or(Ok(()), |&op| Err(unsupported(module.op(op), "to kernels")))
+}
+
+/// A tosa op that computes tensors.
+struct Site {
+    op: OpId,
+    /// Without `tosa.`.
+    name: &'static str,
+    /// Each with a rank, even where the op's own operand has none.
+    operands: Vec<ValueId>,
+    /// The type of the first result.
+    ty: Type,
+}
+
+impl Site {
+    fn int(&self, b: &Builder<'_>, name: &str) -> i64 {
+        b.module.op(self.op).int_attr(name).unwrap_or(0)
+    }
+
+    fn ints(&self, b: &Builder<'_>, name: &str) -> Vec<i64> {
+        b.module.op(self.op).ints_attr(name)
+    }
+
+    /// Whether the enum attribute is this case.
+    fn is(&self, b: &Builder<'_>, name: &str, case: &str) -> bool {
+        b.module.op(self.op).enum_attr(name) == Some(case)
+    }
+
+    fn ignores_nan(&self, b: &Builder<'_>) -> bool {
+        self.is(b, "nan_mode", "IGNORE")
+    }
+
+    fn element(&self) -> Type {
+        self.ty.element()
+    }
+
+    /// A size of the result: the written one if it is static, and otherwise `computed`.
+    fn size_or(&self, dim: usize, computed: Index) -> Index {
+        self.ty.shape().get(dim).filter(|&&size| size != DYNAMIC).map_or(computed, |&size| size.into())
+    }
+}
+
+/// An unranked result of an op that has been lowered is a cast of a ranked one.
+fn with_rank(value: Value<'_>) -> Option<ValueId> {
+    let mut origins = std::iter::successors(Some(value), |&value| Some(defined_by(value, "tensor.cast")?.operand(0)));
+    origins.find(|value| !value.ty().is_tensor() || value.ty().has_rank()).map(Value::id)
+}
+
+fn lower(b: &mut Builder<'_>, op: OpId, shapes: &Shapes) -> Result<Vec<ValueId>> {
+    let view = b.module.op(op);
+    let types = view.operands().types().chain(view.results().types());
+    if let Some(ty) = types.filter(|ty| ty.is_tensor()).find(|ty| !ty.element().is_scalar()) {
+        return Err(unsupported(view, format_args!("on elements of type '{}'", ty.element())));
+    }
+    let operands: Option<_> = view.operands().iter().map(with_rank).collect();
+    let operands = operands.ok_or_else(|| unsupported(view, "on a tensor of unknown rank"))?;
+    let ty = view.results().types().next().ok_or_else(|| unsupported(view, "to kernels"))?;
+    let site = &Site { op, name: &view.name()["tosa.".len()..], operands, ty };
+    let value = match site.name {
+        "const" => view.attr("values").cloned().map(|values| build::constant(b, values)),
+        "fft2d" | "rfft2d" => return Ok(fourier::lower(b, site)),
+        "resize" => resize::lower(b, site, shapes),
+        _ => layout::lower(b, site, shapes)
+            .or_else(|| reductions::lower(b, site))
+            .or_else(|| windows::lower(b, site))
+            .or_else(|| pointwise::lower(b, site)),
+    };
+    value.map(|value| vec![value]).ok_or_else(|| unsupported(b.module.op(op), "to kernels"))
 }
