@@ -16,6 +16,7 @@ pub mod quant;
 mod scf;
 pub mod shaped;
 pub mod shared;
+pub mod sparse_tensor;
 pub mod spirv;
 mod tensor;
 pub mod tosa;
@@ -51,6 +52,7 @@ fn register(dialect: &str, hooks: &mut Hooks) {
         "bufferization" => bufferization::register(hooks),
         "linalg" => linalg::register(hooks),
         "memref" => memref::register(hooks),
+        "sparse_tensor" => sparse_tensor::register(hooks),
         "spirv" => spirv::register(hooks),
         "tensor" => tensor::register(hooks),
         "vector" => vector::register(hooks),

@@ -54,6 +54,7 @@ pub enum OpKind {
 /// An op before it exists, as type inference sees it. Nothing in it has been verified.
 #[derive(Clone, Copy)]
 pub struct OpInputs<'a> {
+    pub catalog: &'static dyn Catalog,
     pub def: &'static OpDef,
     pub operands: &'a [Type],
     pub attrs: &'a [NamedAttr],

@@ -35,3 +35,16 @@ pub fn register(hooks: &mut rilm_syntax::Hooks) {
     hooks.interface("WeightedBranchOpInterface").verify(branch::verify_weights);
     directives::register(hooks);
 }
+
+/// What the verifier of a type or an attribute returns: a message that has no place yet.
+pub(crate) type Refusal = Result<(), String>;
+
+/// Returns the message as a [`Refusal`] unless the condition holds.
+macro_rules! require {
+    ($holds:expr, $($message:tt)+) => {
+        if !$holds {
+            return Err(format!($($message)+));
+        }
+    };
+}
+pub(crate) use require;

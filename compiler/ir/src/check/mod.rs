@@ -55,7 +55,15 @@ pub fn region_invariants(op: Op<'_>) -> Verdict {
             TraitSpec::Interface { name: "InferTypeOpInterface", .. } => {
                 if let Some(infer) = op.def().hooks.infer {
                     let operands: Vec<_> = op.operands().types().collect();
-                    inferred_results(op, infer(OpInputs { def: op.def(), operands: &operands, attrs: op.attrs() }))?;
+                    inferred_results(
+                        op,
+                        infer(OpInputs {
+                            catalog: op.module().catalog(),
+                            def: op.def(),
+                            operands: &operands,
+                            attrs: op.attrs(),
+                        }),
+                    )?;
                 }
             }
             _ => {}

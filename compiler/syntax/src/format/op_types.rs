@@ -71,7 +71,7 @@ fn set_unless_written(state: &mut OpState, name: &'static str, value: Attr) {
 
 fn infer_results(p: &mut Parser<'_>, state: &mut OpState, infer: Infer) -> Result {
     let operands: SmallVec<[Type; 4]> = state.operands.iter().map(|&(_, ty)| ty).collect();
-    match infer(OpInputs { def: state.def, operands: &operands, attrs: &state.attrs }) {
+    match infer(OpInputs { catalog: p.registry, def: state.def, operands: &operands, attrs: &state.attrs }) {
         Ok(types) => state.result_types.extend(types),
         Err(_) if operands.iter().any(|ty| ty.is_wildcard()) => {
             state.result_types.resize(state.named_results(), Type::wildcard())
