@@ -32,9 +32,21 @@ fn read_text(reader: impl Read, expected_size: usize, path: &Path) -> anyhow::Re
             .read_to_end(&mut bytes)
             .with_context(|| format!("cannot read '{name}'"))?;
     }
-    ensure!(expected_size.max(bytes.len()) <= MAX_FILE_BYTES, "'{name}' exceeds the limit of 2 GiB");
-    ensure!(!bytes.starts_with(BYTECODE_MAGIC), "'{name}' is MLIR bytecode; `mlir-opt {name}` turns it into text");
+    check_size(path, expected_size)?;
+    check_text(path, &bytes)?;
     Ok(rilm_syntax::decode(bytes.into()))
+}
+
+fn check_size(path: &Path, size: usize) -> anyhow::Result<()> {
+    ensure!(size <= MAX_FILE_BYTES, "'{}' exceeds the limit of 2 GiB", path.display());
+    Ok(())
+}
+
+/// Refuses what cannot be MLIR text.
+pub fn check_text(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    let name = path.display();
+    ensure!(!bytes.starts_with(BYTECODE_MAGIC), "'{name}' is MLIR bytecode; `mlir-opt {name}` turns it into text");
+    check_size(path, bytes.len())
 }
 
 /// The files that the paths name, and the `.mlir` files in the folders that they name, in a fixed order.

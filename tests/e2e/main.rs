@@ -7,6 +7,8 @@ mod editors;
 mod filecheck;
 mod golden;
 mod lit;
+mod lsp;
+mod lsp_client;
 mod runner;
 mod support;
 mod test_files;

@@ -2,8 +2,11 @@
 
 mod build;
 mod check;
+mod explain;
 mod filecheck;
+mod lsp;
 mod opt;
+mod rewrite;
 mod test;
 
 use std::ffi::OsString;
@@ -33,6 +36,12 @@ enum Command {
     Test(Box<test::Args>),
     /// Check a program's output against CHECK lines, as LLVM's FileCheck does
     Filecheck(filecheck::Args),
+    /// Format files in place, changing white space only
+    Fmt(rewrite::Args),
+    /// Print the page of an op
+    Explain(explain::Args),
+    /// Serve an editor, on standard input and output
+    Lsp(lsp::Args),
 }
 
 impl Command {
@@ -42,6 +51,9 @@ impl Command {
             Self::Opt(args) => opt::run(args, io),
             Self::Build(args) => build::run(args, io),
             Self::Test(args) => test::run(*args, io),
+            Self::Fmt(args) => rewrite::run(args, rilm_syntax::layout, io),
+            Self::Explain(args) => explain::run(args, io),
+            Self::Lsp(args) => lsp::run(args, io),
             Self::Filecheck(args) => filecheck::run(args, io),
         }
     }

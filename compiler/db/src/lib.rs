@@ -15,6 +15,7 @@ pub use analysis::{Analysis, Part, analysis};
 pub use project::Project;
 pub use report::{diagnostics, expected_severity};
 use rilm_syntax::Source;
+pub use salsa::Cancelled;
 use salsa::Setter;
 pub use setup::{ErrorPlace, Settings, Setup, SetupError, Setups};
 
@@ -47,6 +48,16 @@ impl Database {
 
     pub fn change(&mut self, file: File, source: Source) {
         file.set_source(self).to(source);
+    }
+
+    /// Unwinds with [`Cancelled`] if a change is waiting for this snapshot.
+    pub fn poll(&self) {
+        salsa::Database::unwind_if_revision_cancelled(self);
+    }
+
+    /// [`Database::poll`] for a caller that cannot be unwound through.
+    pub fn is_cancelled(&self) -> bool {
+        Cancelled::catch(std::panic::AssertUnwindSafe(|| self.poll())).is_err()
     }
 
     /// Frees the text and all that was made of it. The file may be changed again later.

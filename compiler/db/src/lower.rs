@@ -25,6 +25,36 @@ pub fn verified_module(db: &dyn salsa::Database, file: File) -> std::result::Res
     errors(whole.diagnostics()).map(|()| whole.into_module())
 }
 
+/// A module of its own with one function of a chunk and all that it needs, or the first error in those.
+pub fn extract<'c>(chunk: &'c Chunk, function: Op<'c>) -> std::result::Result<Module, &'c Diagnostic> {
+    let (source, mut needed) = (chunk.module(), needed_symbols(&[function]));
+    let is_needed = |found: &&Diagnostic| needed.iter().any(|op| op.place().whole.touches(found.span.start));
+    if let Some(error) = chunk.diagnostics().iter().filter(|found| found.is_error()).find(is_needed) {
+        return Err(error);
+    }
+    let mut module = Module::new(source.catalog());
+    let (region, block) = module.create_body(&[]);
+    needed.sort_by_key(|op| op.span());
+    for op in needed {
+        let copy = module.copy_op(Some(source), op.id(), &mut Default::default());
+        module.insert(rilm_ir::InsertPoint::End(block), copy);
+    }
+    let root = source.root();
+    let root = module.create_op(rilm_ir::NewOp {
+        def: root.def(),
+        operands: &[],
+        result_types: &[],
+        attrs: root.attrs(),
+        regions: &[region],
+        successors: &[],
+        place: root.place(),
+        location: None,
+    });
+    module.set_root(root);
+    module.resources = source.resources.clone();
+    Ok(module)
+}
+
 /// Drops the functions and globals that these functions do not need, so that nothing in them can stop the lowering.
 pub fn keep_only(module: &mut Module, functions: &[OpId]) {
     let roots: Vec<_> = functions.iter().map(|&function| module.op(function)).collect();

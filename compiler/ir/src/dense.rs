@@ -74,6 +74,16 @@ impl Dense {
         Dense { ty, ..self.clone() }
     }
 
+    /// The first elements of one that is no splat, as a list. The others are not decoded.
+    pub fn first(&self, count: usize) -> Dense {
+        let (ty, size) =
+            (Type::tensor(&[count as i64], self.ty.element()), storage_bytes(self.ty.element()).unwrap_or(0));
+        match &self.hex {
+            Some(digits) => Dense::from_hex(ty, digits.slice(..2 * count * size)),
+            None => Dense::from_bytes(ty, self.bytes().slice(..count * size)),
+        }
+    }
+
     pub fn ty(&self) -> Type {
         self.ty
     }

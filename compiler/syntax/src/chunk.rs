@@ -1,13 +1,13 @@
 //! One independent part of a file, read, linked and verified, and kept so across edits.
 
 use rilm_ir::verify::{Mode, Verdicts, reverify};
-use rilm_ir::{Block, Diagnostic, Focus, Module, Op, Span, ValueId};
+use rilm_ir::{Block, Code, Diagnostic, Focus, Module, Op, Span, Type, ValueId};
 use rustc_hash::FxHashSet;
 
 use crate::lexer::Lexer;
 use crate::link::{LinkError, definition_span, link};
 use crate::notices::{NearOps, diagnose};
-use crate::parse::{Parsed, Reusable, parse_file};
+use crate::parse::{Expected, Parsed, Reusable, expected_after, parse_file, type_at};
 use crate::tables::Tables;
 use crate::{Alias, Notice, Registry, Source, TokenKind};
 
@@ -160,6 +160,22 @@ impl Chunk {
 
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// The first fault that keeps the text from being read.
+    pub fn syntax_error(&self) -> Option<&Diagnostic> {
+        self.diagnostics.iter().find(|found| found.is_error() && matches!(found.code, Code::Syntax | Code::Limit))
+    }
+
+    /// The type that starts at this offset, with its span.
+    pub fn type_at(&self, offset: u32) -> Option<(Type, Span)> {
+        type_at(self.registry, &self.source, &self.tables, offset)
+    }
+
+    /// What the op's syntax allows after its text up to this offset.
+    pub fn expected_after(&self, op: Op<'_>, offset: u32) -> Vec<Expected> {
+        let text = Source::new(self.source.bytes(Span::new(op.span().start, offset)).into_owned());
+        expected_after(self.registry, &text, &self.tables, self.tables.op(op.id()).surroundings.default_dialect)
     }
 
     /// Every older spelling and unknown op.

@@ -7,6 +7,7 @@
 mod chunk;
 pub mod format;
 mod hooks;
+mod layout;
 pub mod lexer;
 mod link;
 mod notices;
@@ -20,9 +21,10 @@ pub use chunk::{Chunk, Options};
 pub use hooks::{
     Hooks, InterfaceHooks, Namer, OlderOp, OpEntry, ParamEntry, ParseOp, ParseParams, PrintOp, PrintParams,
 };
+pub use layout::layout;
 pub use lexer::{Token, TokenKind};
 pub use notices::{Notice, NoticeKind};
-pub use parse::{Argument, Delimiter, OpState, Operand, Parser, parse_attr, parse_type};
+pub use parse::{Argument, Delimiter, Expected, OpState, Operand, Parser, parse_attr, parse_type};
 pub use print::{PrintOptions, Printer, RegionStyle, file_location, print_module};
 pub use registry::{Builtins, Registry, Support};
 pub use rilm_ir::print::{AttrPrinter, Print};

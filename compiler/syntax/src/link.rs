@@ -368,9 +368,10 @@ impl Linker<'_> {
             let value = self.bindings[other.0 as usize]
                 .map(|binding| binding.first)
                 .filter(|&value| self.module.ty(value) == ty);
-            value
-                .and_then(|value| definition_span(self.module, self.tables, value))
-                .is_some_and(|span| span.start < used_at.start)
+            let is_ready = |&value: &ValueId| {
+                self.module.value(value).defining_op().is_none_or(|op| op.place().whole.end <= used_at.start)
+            };
+            value.filter(is_ready).is_some()
         };
         let candidates = self.shadowed.iter().map(|(name, _)| *name).filter(fits);
         nearest(self.tables.spelling(name), candidates.map(|name| self.tables.spelling(name))).map(str::to_owned)

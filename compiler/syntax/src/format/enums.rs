@@ -11,6 +11,10 @@ fn keywords(cases: &EnumSpec) -> impl Iterator<Item = &'static str> + Clone {
     cases.cases.iter().map(|case| case.keyword)
 }
 
+fn offer(p: &Parser<'_>, cases: &EnumSpec) {
+    p.expecting(|| keywords(cases).map(|case| crate::Expected::Case(case.to_owned())));
+}
+
 fn separator(cases: &EnumSpec) -> TokenKind {
     if cases.separator.contains('|') { TokenKind::Bar } else { TokenKind::Comma }
 }
@@ -23,6 +27,7 @@ fn suggesting(error: Error, cases: &EnumSpec, span: Span, typed: &str) -> Error 
 
 /// The value of an op's attribute called `name`: a keyword or a string. `None` if it is optional and not there.
 pub(super) fn parse_attr_case(p: &mut Parser<'_>, cases: &EnumSpec, name: &str, optional: bool) -> Result<Option<u64>> {
+    offer(p, cases);
     let (token, span) = (p.token(), p.span());
     if let Some(case) = cases.cases.iter().find(|case| token.is_word(case.keyword)) {
         p.bump();
@@ -53,6 +58,7 @@ pub(super) fn print_attr_case(p: &mut AttrPrinter, cases: &EnumSpec, value: u64)
 pub(super) fn parse_listed_case(p: &mut Parser<'_>, cases: &EnumSpec) -> Result<u64> {
     let (start, mut value) = (p.span(), 0);
     loop {
+        offer(p, cases);
         let (span, text) = (p.span(), p.keyword_or_string()?);
         value |= cases.value_of(&text).ok_or_else(|| {
             let message = format!("expected {} to be one of: {}", cases.cpp_type, keywords(cases).join(", "));
@@ -68,6 +74,7 @@ pub(super) fn parse_listed_case(p: &mut Parser<'_>, cases: &EnumSpec) -> Result<
 pub fn parse_enum(p: &mut Parser<'_>, cases: &EnumSpec) -> Result<u64> {
     let (is_list, mut value) = (cases.is_bit && !cases.quotes_bits, 0);
     loop {
+        offer(p, cases);
         let span = p.span();
         let text = if is_list { p.optional_keyword().map(Into::into) } else { p.optional_keyword_or_string() };
         let text = text.ok_or_else(|| p.error(format!("expected keyword for {}", cases.summary)))?;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::numbers::magnitude;
 use super::{Delimiter, OpState, Parser};
-use crate::TokenKind;
+use crate::{Expected, TokenKind};
 
 impl<'s> Parser<'s> {
     pub fn attr(&mut self) -> Result<Attr> {
@@ -47,6 +47,10 @@ impl<'s> Parser<'s> {
     fn attr_body(&mut self, ty: Option<Type>) -> Result<Attr> {
         let kind = self.token.kind;
         match kind {
+            TokenKind::Eof => {
+                self.expecting(|| [Expected::Attr, Expected::Symbol]);
+                Err(self.wrong_token("expected attribute value"))
+            }
             TokenKind::Integer | TokenKind::Float | TokenKind::Minus => self.number_attr(ty),
             TokenKind::Hash => self.dialect_attr(ty),
             TokenKind::At => self.symbol_ref(),
@@ -194,6 +198,7 @@ impl<'s> Parser<'s> {
         self.each_in_list(Delimiter::Brace, " in attribute dictionary", |p| {
             let token = p.token;
             if !matches!(token.kind, TokenKind::Word | TokenKind::String) {
+                p.expecting(|| [Expected::AttrName]);
                 return Err(p.wrong_token("expected attribute name"));
             }
             let name = *p

@@ -124,8 +124,8 @@ impl<'s> Parser<'s> {
 
     fn alias(&mut self) -> Result<Attr> {
         let token = self.token;
-        let Some(alias) = self.tables.find(token.text()).and_then(|name| self.tables.aliases.get(&name)).cloned()
-        else {
+        let tables = self.known.unwrap_or(&self.tables);
+        let Some(alias) = tables.find(token.text()).and_then(|name| tables.aliases.get(&name)).cloned() else {
             let near = nearest(token.text(), self.tables.aliases.keys().map(|&name| self.tables.spelling(name)));
             let error = self.plain_error_at(
                 Span::empty(token.end()),

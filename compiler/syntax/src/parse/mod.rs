@@ -13,6 +13,7 @@ mod numbers;
 mod opaque;
 mod operands;
 mod ops;
+mod probe;
 mod regions;
 mod reuse;
 mod types;
@@ -21,6 +22,8 @@ use std::borrow::Cow;
 
 pub(crate) use file::{Parsed, parse_file};
 pub use operands::{Argument, OpState, Operand};
+pub use probe::Expected;
+pub(crate) use probe::{expected_after, type_at};
 pub(crate) use reuse::Reusable;
 use rilm_ir::limits::MAX_NESTING;
 use rilm_ir::{Attr, Code, Diagnostic, Error, Module, NamedAttr, OpDef, Result, Span, Type, Verdict};
@@ -85,6 +88,9 @@ pub struct Parser<'s> {
     /// The end of the furthest text that looking ahead has seen.
     looked_until: std::cell::Cell<u32>,
     tables: Tables,
+    /// The tables of the whole text, where only a piece of it is being read again.
+    known: Option<&'s Tables>,
+    expected: std::cell::RefCell<Vec<Expected>>,
     caches: Caches<'s>,
     surroundings: Surroundings,
     /// The deepest nesting in the alias that is being defined.
@@ -135,6 +141,8 @@ impl<'s> Parser<'s> {
             previous_end: 0,
             looked_until: Default::default(),
             tables,
+            known: None,
+            expected: Default::default(),
             caches: Caches::default(),
             surroundings: Surroundings { default_dialect: "builtin", ..Surroundings::default() },
             deepest: 0,
@@ -232,6 +240,7 @@ impl<'s> Parser<'s> {
 
     #[inline]
     pub fn at_keyword(&self, keyword: &str) -> bool {
+        self.expecting(|| [Expected::Keyword(keyword.to_owned())]);
         self.token.is_word(keyword)
     }
 
@@ -281,6 +290,7 @@ impl<'s> Parser<'s> {
 
     /// `@name`, as a string attribute.
     pub fn optional_symbol_name(&mut self) -> Option<Attr> {
+        self.expecting(|| [Expected::Symbol]);
         self.at(TokenKind::At).then(|| Attr::string(self.bump().unquoted()))
     }
 

@@ -6,7 +6,7 @@ use rilm_ir::{Attr, BlockId, NamedAttr, OPERAND_SEGMENTS, OpDef, RegionId, Resul
 use rustc_hash::FxHashMap;
 
 use super::locations::TrailingLocation;
-use super::{Delimiter, Parser};
+use super::{Delimiter, Expected, Parser};
 use crate::{Name, TokenKind};
 
 /// `%name` or `%name#1`.
@@ -98,6 +98,7 @@ impl OpState {
 
 impl Parser<'_> {
     pub fn operand(&mut self) -> Result<Operand> {
+        self.expecting(|| [Expected::Value]);
         let mut operand = self.value_name()?;
         if self.at(TokenKind::Hash) {
             operand.number =
@@ -115,12 +116,14 @@ impl Parser<'_> {
     }
 
     pub fn optional_operand(&mut self) -> Result<Option<Operand>> {
+        self.expecting(|| [Expected::Value]);
         self.at(TokenKind::Percent).then(|| self.operand()).transpose()
     }
 
     /// Passes each operand of a list to `each`. Without brackets the list may be empty.
     pub fn each_operand(&mut self, delimiter: Delimiter, mut each: impl FnMut(Operand)) -> Result {
         if delimiter == Delimiter::None && !self.at(TokenKind::Percent) {
+            self.expecting(|| [Expected::Value]);
             return Ok(());
         }
         self.each_in_list(delimiter, " in operand list", |p| p.operand().map(&mut each))

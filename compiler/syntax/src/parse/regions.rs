@@ -178,6 +178,7 @@ impl<'s> Parser<'s> {
     /// `^name`.
     pub fn successor(&mut self) -> Result<BlockId> {
         let token = self.token;
+        self.expecting(|| [super::Expected::Block]);
         self.expect_or(TokenKind::Caret, "expected block name")?;
         let module = &mut self.module;
         let awaited = || Label { block: module.create_block(&[]), undefined_at: Some(token.span()) };

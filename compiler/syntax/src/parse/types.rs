@@ -4,7 +4,7 @@ use rilm_ir::limits::MAX_RANK;
 use rilm_ir::{Attr, AttrKind, Code, DYNAMIC, FloatKind, Result, Signedness, Span, Type, TypeKind};
 
 use super::numbers::magnitude;
-use super::{Delimiter, Parser};
+use super::{Delimiter, Expected, Parser};
 use crate::TokenKind;
 
 const WIDEST_INTEGER: u32 = (1 << 24) - 1;
@@ -41,19 +41,26 @@ fn is_layout(attr: &Attr) -> bool {
         || attr.instance().is_some_and(|instance| instance.def.implements("MemRefLayoutAttrInterface"))
 }
 
-impl<'s> Parser<'s> {
-    /// Whether a type starts at the next token.
-    pub fn at_type(&self) -> bool {
-        match self.token.kind {
+impl crate::Token<'_> {
+    pub fn starts_type(self) -> bool {
+        match self.kind {
             TokenKind::LParen | TokenKind::Bang => true,
             TokenKind::Word => {
-                let word = self.token.text();
+                let word = self.text();
                 matches!(word, "tensor" | "memref" | "vector" | "complex" | "tuple" | "index" | "none")
                     || FloatKind::from_name(word).is_some()
                     || integer_spelling(word).is_some()
             }
             _ => false,
         }
+    }
+}
+
+impl<'s> Parser<'s> {
+    /// Whether a type starts at the next token.
+    pub fn at_type(&self) -> bool {
+        self.expecting(|| [Expected::Type]);
+        self.token.starts_type()
     }
 
     pub fn optional_type(&mut self) -> Result<Option<Type>> {
@@ -148,6 +155,7 @@ impl<'s> Parser<'s> {
                     Err(_) => return Err(self.plain_error("invalid integer width")),
                 },
                 _ => {
+                    self.expecting(|| [Expected::Type]);
                     let common = ["tensor", "memref", "vector", "complex", "index"];
                     let near = rilm_ir::nearest(word, common);
                     return Err(self.wrong_token("expected non-function type").suggesting(self.span(), near));

@@ -1,0 +1,113 @@
+//! After any sequence of edits, a chunk is what a cold parse of its text gives.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
+use rilm_ir::{Diagnostic, Span};
+use rilm_syntax::{Chunk, Options, PrintOptions, Source, print_module};
+
+const SAMPLE: &str = include_str!("sample.mlir");
+const TYPED: &[&str] = &[
+    "",
+    " ",
+    "\n",
+    "{",
+    "}",
+    "(",
+    ")",
+    "\"",
+    "%",
+    "x",
+    "1",
+    ",",
+    ":",
+    "//",
+    "%c0",
+    "%v = ",
+    "i32",
+    "^left",
+    "#rows",
+    "@sink",
+    "return\n",
+    "#later = 1\n",
+    "%half = arith.constant 1 : i32\n",
+    "func.func @sink() {\n",
+    "some.op %a {\n",
+];
+
+#[derive(Clone, Debug)]
+enum Edit {
+    Type { at: Index, removed: usize, text: &'static str },
+    RemoveLine(Index),
+    CopyLine { from: Index, to: Index },
+    Undo,
+}
+
+fn edits() -> impl Strategy<Value = Vec<Edit>> {
+    let edit = prop_oneof![
+        4 => (any::<Index>(), 0..4usize, select(TYPED)).prop_map(|(at, removed, text)| Edit::Type { at, removed, text }),
+        1 => any::<Index>().prop_map(Edit::RemoveLine),
+        1 => any::<(Index, Index)>().prop_map(|(from, to)| Edit::CopyLine { from, to }),
+        4 => Just(Edit::Undo),
+    ];
+    prop::collection::vec(edit, 1..12)
+}
+
+fn apply(edit: &Edit, history: &mut Vec<Source>) {
+    let source = history.last().unwrap().clone();
+    let line = |index: &Index| source.line(index.index(source.position(source.len()).line as usize) as u32);
+    let (span, text) = match edit {
+        Edit::Undo => return history.truncate((history.len() - 1).max(1)),
+        Edit::Type { at, removed, text } => {
+            let first = source.line(0).end as usize;
+            let start = (first + at.index(source.len() as usize - first - removed)) as u32;
+            (Span::new(start, start + *removed as u32), text.to_string())
+        }
+        Edit::RemoveLine(index) => (line(index), String::new()),
+        Edit::CopyLine { from, to } => (Span::empty(line(to).start), format!("{}\n", source.text(line(from)))),
+    };
+    history.push(source.edited(span, text.as_bytes()));
+}
+
+/// The diagnostics, and every op with its place and what its operands name.
+fn observed(chunk: &Chunk) -> (Vec<Diagnostic>, Vec<String>) {
+    let mut ops = Vec::new();
+    chunk.module().root().walk(&mut |op| {
+        let targets = (0..op.operands().len())
+            .map(|index| chunk.operand_target(op, index).and_then(|value| chunk.definition_span(value)));
+        ops.push(format!("{} {:?} {:?} {:?}", op.name(), op.place(), op.location(), targets.collect::<Vec<_>>()));
+    });
+    if !chunk.has_errors() {
+        let mut text = Vec::new();
+        print_module(chunk.module(), &PrintOptions { generic: true, ..PrintOptions::default() }, &mut text).unwrap();
+        ops.push(String::from_utf8(text).unwrap());
+    }
+    (chunk.diagnostics().iter().map(|found| Diagnostic { op: None, ..found.clone() }).collect(), ops)
+}
+
+fn cold(source: &Source) -> Chunk {
+    Chunk::new(rilm_dialects::registry(), Source::new(source.bytes(source.span()).into_owned()), Options::RECOVERING)
+}
+
+#[test]
+fn the_sample_is_valid() {
+    let chunk = cold(&Source::new(SAMPLE));
+    assert!(!chunk.has_errors(), "{:?}", chunk.diagnostics());
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn edits_give_what_a_cold_parse_gives(edits in edits(), padding in 6000..8200usize) {
+        // The padding moves the boundaries between the pieces of the source.
+        let mut history = vec![Source::new(format!("//{}\n{SAMPLE}", ".".repeat(padding)))];
+        let mut chunk = cold(&history[0]);
+        for edit in &edits {
+            apply(edit, &mut history);
+            let source = history.last().unwrap();
+            chunk = chunk.updated(rilm_dialects::registry(), source.clone(), Options::RECOVERING);
+            prop_assert_eq!(observed(&chunk), observed(&cold(source)), "{}", source.text(source.span()));
+        }
+    }
+}
