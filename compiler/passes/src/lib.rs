@@ -15,6 +15,7 @@ mod inline;
 mod linalg;
 mod linalg_ext;
 mod lower;
+mod nest;
 mod pipeline;
 pub mod rewrite;
 pub mod scalar;

@@ -1,4 +1,4 @@
-//! Fusion of nests on buffers: a fill with the nest that goes on from it, and nests that work row by row.
+//! Fusion of nests on buffers: those that work row by row.
 
 use itertools::Itertools;
 use rilm_ir::{Builder, Module, OpId, ValueId};
@@ -6,56 +6,17 @@ use rilm_ir::{Builder, Module, OpId, ValueId};
 use super::buffers::{may_overlap, root_of, users_of};
 use super::extent::Extent;
 use super::nest::{Access, Nest};
-use super::read::touches;
 use super::schedule::{Schedule, Style};
 use super::tasks::{TASK_CYCLES, block_range, cycles, for_each_task, is_worth_threads, scratch};
 use super::{Target, loops};
 use crate::build::{self, Index};
+use crate::nest::runs::Member;
 
 /// A block of rows of one operand, so that a few of them fit the first cache.
 const BLOCK_BYTES: i64 = 8 << 10;
 /// A longer row does not stay in the cache, or does not belong on the stack.
 const LONGEST_ROW_BYTES: i64 = 128 << 10;
 const FEWEST_ROWS: i64 = 4;
-
-/// A nest, and the generic in whose place it runs.
-pub struct Member {
-    pub op: OpId,
-    pub nest: Nest,
-}
-
-/// Starts outputs from the value of the fill before them. Returns the members that are left.
-pub fn absorb_fills(module: &mut Module, members: Vec<Member>) -> Vec<Member> {
-    let mut left: Vec<Member> = Vec::new();
-    for member in members.into_iter().rev() {
-        match absorb_fill(module, &member.nest, &mut left) {
-            Some(()) => module.erase(member.op),
-            None => left.push(member),
-        }
-    }
-    left.reverse();
-    left
-}
-
-/// `later` holds the members after the fill, last first.
-fn absorb_fill(module: &Module, fill: &Nest, later: &mut [Member]) -> Option<()> {
-    let ([output], [], [], None) = (&fill.outputs[..], &fill.inputs[..], &fill.steps[..], fill.reductions().next())
-    else {
-        return None;
-    };
-    let (buffer, span) =
-        (output.access.buffer.filter(|_| output.next != output.current)?, fill.dense_span(&output.access)?);
-    let nest = &mut later.iter_mut().rev().find(|member| touches(module, &member.nest, buffer))?.nest;
-    let covers = |access: &Access| {
-        access.buffer == Some(buffer)
-            && access.offset == output.access.offset
-            && nest.dense_span(access).as_ref() == Some(&span)
-    };
-    let position = nest.outputs.iter().position(|output| covers(&output.access) && output.initial.is_none())?;
-    let mut others = nest.clone();
-    others.outputs.remove(position);
-    (!touches(module, &others, buffer)).then(|| nest.outputs[position].initial = Some(output.next))
-}
 
 /// Nests whose first loops cut every buffer that any of them writes into the same rows.
 pub struct Group {

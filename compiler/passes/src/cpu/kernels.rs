@@ -1,59 +1,20 @@
 //! The pass that turns each `linalg.generic` on memrefs into tiled, vectorised and threaded loops.
 
-use rilm_ir::{Attr, BlockId, Builder, InsertPoint, Module, Op, OpId, Result, ValueId, ValueMap};
+use rilm_ir::{Attr, Builder, InsertPoint, Module, Op, OpId, Result, ValueId, ValueMap};
 
-use super::buffers::{Sizes, flatten, is_view, users_of};
-use super::fuse::{Group, Member, absorb_fills, group_by_rows};
+use super::buffers::flatten;
+use super::fuse::{Group, group_by_rows};
 use super::nest::Nest;
-use super::read::{copy_to_generic, read_generic};
 use super::schedule::Schedule;
-use super::serial::generic_to_loops;
 use super::{KERNEL, Target, pack, tasks};
-use crate::rewrite::{find_ops, replace_ops, unsupported};
+use crate::nest::runs::{Member, lower_generics};
 
 /// Each kernel becomes an `scf.execute_region` that is marked with [`KERNEL`].
 pub fn vectorize_kernels(module: &mut Module, target: &Target) -> Result {
-    replace_ops(module, |op| op.is("memref.copy"), |b, copy| Ok(copy_to_generic(b, copy)))?;
-    let is_outermost = |op: Op<'_>| is_kernel(op) && !op.ancestors().any(is_kernel);
-    let blocks = find_ops(module, is_outermost).into_iter().filter_map(|op| Some(module.op(op).block()?.id()));
-    for block in itertools::Itertools::unique(blocks).collect::<Vec<_>>() {
-        vectorize_block(module, target, block)?;
-    }
-    remove_unused_buffers(module);
-    // Lowering one may bring another out of its body.
-    while !find_ops(module, is_kernel).is_empty() {
-        replace_ops(module, is_kernel, |b, op| {
-            generic_to_loops(b, op).map(Some).ok_or_else(|| unsupported(b.module.op(op), "to loops"))
-        })?;
-    }
-    Ok(())
+    lower_generics(module, |module, run| vectorize_run(module, target, run))
 }
 
-fn is_kernel(op: Op<'_>) -> bool {
-    op.is("linalg.generic") && op.results().is_empty()
-}
-
-fn vectorize_block(module: &mut Module, target: &Target, block: BlockId) -> Result {
-    let (mut sizes, mut run) = (Sizes::default(), Vec::new());
-    for op in module.block(block).ops().map(Op::id).collect::<Vec<_>>() {
-        let is_harmless = |op: Op<'_>| {
-            let is_bookkeeping =
-                ["memref.alloc", "memref.alloca", "memref.dealloc", "memref.dim", "cf.assert"].contains(&op.name());
-            is_bookkeeping || (op.is_pure() && !op.has(rilm_ir::Flag::Terminator))
-        };
-        match is_kernel(module.op(op)).then(|| read_generic(module, op, &mut sizes)).flatten() {
-            Some(nest) if nest.loops.iter().any(|each| each.size.is(0)) => module.erase(op),
-            Some(nest) => run.push(Member { op, nest }),
-            None if !is_kernel(module.op(op)) && is_harmless(module.op(op)) => {}
-            None => vectorize_run(module, target, std::mem::take(&mut run))?,
-        }
-    }
-    vectorize_run(module, target, run)
-}
-
-/// Nothing between the members reads or writes memory.
 fn vectorize_run(module: &mut Module, target: &Target, run: Vec<Member>) -> Result {
-    let run = absorb_fills(module, run);
     for mut group in group_by_rows(module, target, run) {
         let ops: Vec<_> = group.members.iter().map(|member| member.op).collect();
         let last = ops[ops.len() - 1];
@@ -113,28 +74,4 @@ fn kernel(b: &mut Builder<'_>, fill: impl FnOnce(&mut Builder<'_>)) {
     let b = &mut b.at(InsertPoint::End(block));
     fill(b);
     b.op("scf.yield").insert();
-}
-
-/// Fusion and packing leave buffers and constants that nothing reads.
-fn remove_unused_buffers(module: &mut Module) {
-    for op in
-        find_ops(module, |op| is_view(op) || op.is("memref.alloc") || op.is("memref.get_global")).into_iter().rev()
-    {
-        if module.op(op).is("memref.alloc") {
-            let users = users_of(module.op(op).result(0));
-            if users.iter().all(|&user| module.op(user).is("memref.dealloc")) {
-                users.into_iter().for_each(|dealloc| module.erase(dealloc));
-            }
-        }
-        if module.op(op).results().iter().all(|result| result.is_unused()) {
-            module.erase(op);
-        }
-    }
-    let mut used = rustc_hash::FxHashSet::default();
-    module.root().walk(&mut |op| used.extend(op.attr("name").and_then(Attr::as_symbol).map(str::to_owned)));
-    let is_private = |op: Op<'_>| op.attr("sym_visibility").and_then(Attr::as_str) == Some("private");
-    let is_unused = |op: Op<'_>| {
-        op.is("memref.global") && is_private(op) && op.symbol_name().is_some_and(|name| !used.contains(name))
-    };
-    find_ops(module, is_unused).into_iter().for_each(|global| module.erase(global));
 }

@@ -5,26 +5,21 @@
 //! an operand that is used often, [`tasks`] cuts blocks for the cache and the threads, and [`loops`] writes the code.
 
 mod body;
-mod buffers;
 mod checks;
-mod combiner;
-mod extent;
 mod fuse;
 mod kernels;
 mod lanes;
 mod loops;
-mod nest;
 mod outline;
 mod pack;
-mod read;
 mod schedule;
-mod serial;
 mod target;
 mod tasks;
 mod tile;
 
-use rilm_ir::{Attr, Module, Op, Result};
+use rilm_ir::{Attr, Module, Result};
 
+use crate::nest::{self, buffers, combiner, extent};
 use crate::rewrite::find_ops;
 use crate::{Options, lower_to_buffers};
 pub use buffers::global_value;
@@ -55,13 +50,4 @@ fn mark_tensor_arguments(module: &mut Module) {
         let tensors: Vec<_> = arguments.filter(|(ty, _)| ty.is_tensor()).map(|(_, position)| position).collect();
         module.set_attr(function, TENSOR_ARGUMENTS, (!tensors.is_empty()).then(|| Attr::i64_array(tensors)));
     }
-}
-
-/// `stem`, with as many underscores as it takes to be new in the symbol table around the op.
-fn unused_name(near: Op<'_>, stem: &str) -> String {
-    let mut name = stem.to_owned();
-    while near.lookup_symbol(&Attr::symbol_ref(&name)).is_some() {
-        name.push('_');
-    }
-    name
 }

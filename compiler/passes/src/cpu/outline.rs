@@ -1,20 +1,12 @@
 //! The pass that makes a function of each kernel, so that equal kernels compile once and others in parallel.
 
 use indexmap::IndexSet;
-use rilm_ir::{Attr, Builder, Flag, Module, NamedAttr, Op, OpId, Region, Result, Type, ValueId, ValueMap};
+use rilm_ir::{Attr, Builder, Flag, Module, Op, OpId, Result, Type, ValueId};
 use rustc_hash::FxHashMap;
 
-use super::{KERNEL, unused_name};
+use super::KERNEL;
+use crate::nest::region::{Token, capture, describe, substitute, unused_name};
 use crate::rewrite::find_ops;
-
-/// A piece of a kernel, with its values numbered in the order in which they appear.
-#[derive(PartialEq, Eq, Hash)]
-enum Token {
-    Op(&'static str, Vec<NamedAttr>),
-    Value(usize, Type),
-    Region,
-    End,
-}
 
 pub fn outline_kernels(module: &mut Module) -> Result {
     let mut functions: FxHashMap<(Option<OpId>, Vec<Token>), String> = FxHashMap::default();
@@ -28,46 +20,6 @@ pub fn outline_kernels(module: &mut Module) -> Result {
         module.erase(op);
     }
     Ok(())
-}
-
-/// Copies the constants that the kernel uses into it, and returns the other values that it takes from outside.
-fn capture(module: &mut Module, op: OpId) -> Vec<ValueId> {
-    let (region, mut used) = (module.op(op).region(0), IndexSet::new());
-    module.op(op).walk(&mut |inner| {
-        used.extend(inner.operands().iter().filter(|&value| !region.defines(value)).map(|value| value.id()))
-    });
-    let first = region.ops().next().expect("a block has a terminator").id();
-    let mut copies = ValueMap::default();
-    for &value in &used {
-        if let Some(constant) = module.value(value).defining_op().filter(|op| op.has(Flag::ConstantLike)).map(Op::id) {
-            Builder::before(module, first).clone_op(constant, &mut copies);
-        }
-    }
-    substitute(module, op, &copies);
-    used.into_iter().filter(|value| !copies.contains_key(value)).collect()
-}
-
-fn substitute(module: &mut Module, op: OpId, map: &ValueMap) {
-    for inner in module.op(op).descendants() {
-        for position in 0..module.op(inner).operands().len() {
-            if let Some(&new) = map.get(&module.op(inner).operand(position).id()) {
-                module.set_operand(inner, position, new);
-            }
-        }
-    }
-}
-
-fn describe(region: Region<'_>, numbers: &mut IndexSet<ValueId>, tokens: &mut Vec<Token>) {
-    let mut name = |value: rilm_ir::Value<'_>| Token::Value(numbers.insert_full(value.id()).0, value.ty());
-    tokens.push(Token::Region);
-    tokens.extend(region.args().iter().map(&mut name));
-    for op in region.ops() {
-        tokens.push(Token::Op(op.name(), op.attrs().to_vec()));
-        let values = op.operands().iter().chain(op.results().iter());
-        tokens.extend(values.map(|value| Token::Value(numbers.insert_full(value.id()).0, value.ty())));
-        op.regions().for_each(|region| describe(region, numbers, tokens));
-    }
-    tokens.push(Token::End);
 }
 
 /// Moves the kernel's body to a new function, and returns its name.

@@ -115,7 +115,8 @@ fn pack_constant(
     let shape = [(bytes.len() / elements.element_size()) as i64];
     let (ty, value) =
         (Type::memref(&shape, source.element), Dense::from_bytes(Type::tensor(&shape, source.element), bytes));
-    let name = super::unused_name(global, &format!("{}_packed", global.symbol_name().unwrap_or_default()));
+    let name =
+        crate::nest::region::unused_name(global, &format!("{}_packed", global.symbol_name().unwrap_or_default()));
     let global = global.id();
     Builder::before(b.module, global)
         .op("memref.global")

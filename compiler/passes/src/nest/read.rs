@@ -5,8 +5,8 @@ use rilm_ir::{AffineExpr, AffineMap, AffineOp, Builder, Flag, InsertPoint, Modul
 
 use super::buffers::{Sizes, layout, may_overlap, root_of};
 use super::extent::Extent;
-use super::nest::{Access, Input, Loop, Nest, Output};
 use super::serial::subscripts;
+use super::{Access, Input, Loop, Nest, Output};
 use crate::build::{self, Index};
 
 /// `constant + sum(coefficient * loop)`.

@@ -1,9 +1,17 @@
-//! A kernel as the CPU sees it: loops, and operands that are each an offset plus a stride for every loop.
+//! A kernel as the back ends see it: loops, and operands that are each an offset plus a stride for every loop.
+
+pub mod buffers;
+pub mod combiner;
+pub mod extent;
+pub mod read;
+pub mod region;
+pub mod runs;
+pub mod serial;
 
 use rilm_ir::{Builder, Module, OpId, Type, ValueId, storage_bytes};
 use rustc_hash::FxHashSet;
 
-use super::extent::Extent;
+use self::extent::Extent;
 use crate::build::{self, Index};
 
 #[derive(Clone, Debug)]

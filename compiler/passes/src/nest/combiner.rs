@@ -2,7 +2,7 @@
 
 use rilm_ir::{Attr, Module, Op, OpId, Type, ValueId};
 
-use super::nest::{Nest, Output};
+use super::{Nest, Output};
 
 /// Each associative op, with its kind in `vector.reduction`.
 #[rustfmt::skip]
