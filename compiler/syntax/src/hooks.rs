@@ -51,6 +51,7 @@ pub struct OpEntry {
     pub(crate) interfaces: Vec<(&'static str, Check)>,
     pub(crate) verified_by_traits: bool,
     pub(crate) outside_ods: bool,
+    pub(crate) resolves_last: bool,
 }
 
 impl OpEntry {
@@ -74,6 +75,12 @@ impl OpEntry {
     /// Upstream's verifier of the op refuses nothing that its constraints and interfaces let through.
     pub fn verified_by_traits(&mut self) -> &mut Self {
         self.verified_by_traits = true;
+        self
+    }
+
+    /// MLIR looks up its operands only after its regions, so it reports a fault in those first.
+    pub fn resolves_last(&mut self) -> &mut Self {
+        self.resolves_last = true;
         self
     }
 

@@ -6,8 +6,9 @@
 use rilm_ir::{Attr, Code, Damage, Diagnostic, Error, Flag, Focus, Module, OpId, OpKind, Span, Type, ValueId, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Name;
+use crate::registry::OpSyntax;
 use crate::tables::{Tables, Use};
+use crate::{Name, OpEntry};
 
 /// The search for a similar name is linear, so only the first errors get one.
 const MOST_SUGGESTIONS: usize = 20;
@@ -201,9 +202,14 @@ impl Linker<'_> {
         // An op's own syntax resolves most operands once it has read them all, but before its regions.
         let body =
             op.children().next().map(|first| first.place().whole.start).filter(|&start| start > error.span.start);
+        let OpEntry { syntax, resolves_last, .. } = OpSyntax::of(op.def()).entry;
+        let is_declarative = syntax.is_none() && op.def().spec.format.is_some();
+        let body = body.filter(|_| !resolves_last && !is_declarative);
         let noticed_at = match op.damage() {
             // The operands that such an op has were resolved before the fault that broke it.
-            Damage::Broken if error.code == Code::TypeMismatch => op.place().whole.start.saturating_sub(1),
+            Damage::Broken if error.code == Code::TypeMismatch && !resolves_last => {
+                op.place().whole.start.saturating_sub(1)
+            }
             _ => body.unwrap_or(op.place().whole.end).max(error.span.start),
         };
         self.errors.push(LinkError { diagnostic: *error, noticed_at, cause });

@@ -14,6 +14,8 @@ pub(super) struct Scalars<'a, 'm> {
     pub builder: &'a mut Builder<'m>,
     /// Whether casts take integers to be unsigned.
     pub unsigned: bool,
+    /// The types of the first cast that was called for but does not exist.
+    pub missing_cast: &'a mut Option<(Type, Type)>,
 }
 
 impl Scalars<'_, '_> {
@@ -102,7 +104,11 @@ impl Scalars<'_, '_> {
         let by_sign = |signed, unsigned| if self.unsigned { unsigned } else { signed };
         let name = match (from.is_int(), to.is_int(), from.width().cmp(&to.width())) {
             (_, true, _) if from.is_index() => "arith.index_cast",
-            _ if !from.is_int_or_float() || !to.is_int_or_float() => return value,
+            _ if from == to => return value,
+            _ if !from.is_int_or_float() || !to.is_int_or_float() => {
+                self.missing_cast.get_or_insert((from, to));
+                return value;
+            }
             (true, false, _) => by_sign("arith.sitofp", "arith.uitofp"),
             (false, true, _) => by_sign("arith.fptosi", "arith.fptoui"),
             (_, _, Ordering::Equal) => return value,

@@ -49,13 +49,21 @@ pub(super) fn parse_operands(p: &mut Parser<'_>, state: &mut OpState) -> Result<
             p.expect(TokenKind::RParen)?;
         }
     }
+    let has_segments = state.def.is_inherent(OPERAND_SEGMENTS);
+    if has_segments {
+        state.set_segment_sizes(&counts);
+    }
     match properties {
-        Some(properties) => p.set_properties(state, properties)?,
+        Some(written) => {
+            let sizes = state.attrs.last().filter(|_| has_segments).cloned();
+            let others = |entries: &[NamedAttr]| {
+                entries.iter().filter(|entry| entry.name != OPERAND_SEGMENTS).cloned().collect::<Vec<_>>()
+            };
+            let completed = written.as_dict().map(|entries| Attr::dict(others(entries).into_iter().chain(sizes)));
+            p.set_properties(state, completed.unwrap_or(written))?;
+        }
         None if has_dict => p.check_inherent_attrs(state, dict)?,
         None => {}
-    }
-    if state.def.is_inherent(OPERAND_SEGMENTS) {
-        state.set_segment_sizes(&counts);
     }
     Ok(counts[0])
 }

@@ -1,6 +1,6 @@
 //! The syntax of the ops whose region follows from their name and their operands' types.
 
-use rilm_ir::{AffineMap, Attr, NamedAttr, OPERAND_SEGMENTS, Op, Result};
+use rilm_ir::{AffineMap, Attr, Location, NamedAttr, OPERAND_SEGMENTS, Op, Result};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Printer, TokenKind};
 
 use super::Structured;
@@ -58,8 +58,18 @@ fn parse_rest(p: &mut Parser<'_>, state: &mut OpState, body: Body) -> Result {
     }
     let cast = state.attr("cast").filter(|_| state.def.is_inherent("cast"));
     let unsigned = cast.and_then(Attr::enum_keyword) == Some("cast_unsigned");
-    implied_region(p, state, |builder, args| Scalars { builder, unsigned }.body(body, args).map(Some))
-        .map_err(|fault| p.error_at(start, fault))
+    let missing_cast = &mut None;
+    let built = implied_region(p, state, |builder, args| {
+        Scalars { builder, unsigned, missing_cast }.body(body, args).map(Some)
+    });
+    built.map_err(|fault| {
+        let error = p.error_at(start, fault);
+        let Some((from, to)) = *missing_cast else { return error };
+        let mut warning =
+            p.plain_error_at(start, format!("could not cast operand of type '{from}' to '{to}'")).warning();
+        warning.location = Some(Attr::location(Location::Unknown));
+        p.followed_by(error, warning)
+    })
 }
 
 fn parse_named(p: &mut Parser<'_>, state: &mut OpState) -> Result {

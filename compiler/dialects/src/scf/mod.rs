@@ -26,6 +26,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
     hooks
         .op("for")
         .syntax(syntax::parse_for, syntax::print_for)
+        .resolves_last()
         .verify(verify::for_loop)
         .interface(loop_like::INTERFACE, verify::for_carried)
         .interface(region_branch::INTERFACE, verify::for_edges)
