@@ -43,7 +43,10 @@ pub fn quick_fixes(document: &Document<'_>, range: Range) -> CodeActionResponse 
 fn inferred_types(op: Op<'_>) -> Option<Vec<Type>> {
     let operands = op.operands().types().collect_vec();
     match op.def().hooks.infer {
-        Some(infer) => infer(OpInputs { def: op.def(), operands: &operands, attrs: op.attrs() }).ok(),
+        Some(infer) => {
+            infer(OpInputs { catalog: op.module().catalog(), def: op.def(), operands: &operands, attrs: op.attrs() })
+                .ok()
+        }
         None if op.implements("DestinationStyleOpInterface") => Some(
             operands[rilm_dialects::shared::destination::inits(op)?]
                 .iter()
