@@ -159,7 +159,7 @@ fn is_attr(attr: &Attr, class: AttrClass) -> bool {
         (C::MemRefLayout, K::Dialect(instance)) => instance.def.implements("MemRefLayoutAttrInterface"),
         (C::Location, K::Dialect(instance)) => instance.def.implements("IsLocation"),
         (C::FlatSymbolRef, K::SymbolRef(path)) => path.len() == 1,
-        (C::DenseIntArray(width), K::DenseArray(ty, _)) => ty.is_int() && ty.width() == Some(width),
+        (C::DenseIntArray(width), K::DenseArray(ty, _)) => ty.is_signless_int() && ty.width() == Some(width),
         (C::DenseFloatArray(width), K::DenseArray(ty, _)) => ty.is_float() && ty.width() == Some(width),
         (C::DenseIntElements, K::Dense(dense)) => dense.ty().element().is_int_or_index(),
         (C::DenseFloatElements, K::Dense(dense)) => dense.ty().element().is_float(),

@@ -324,7 +324,7 @@ impl<'s> Parser<'s> {
             self.ty()?.signature().ok_or_else(|| self.plain_error_at(start, "expected function type"))?;
         let count = state.operands.len() - first;
         if inputs.len() != count {
-            let plural = if count == 1 { " " } else { "s" };
+            let plural = if count == 1 { "" } else { "s" };
             return Err(
                 self.plain_error_at(start, format!("expected {count} operand type{plural} but had {}", inputs.len()))
             );
