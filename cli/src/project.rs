@@ -25,7 +25,12 @@ impl ProjectArgs {
 
     /// The setup for one input, which may be `-`. One that cannot be loaded is an error.
     pub fn setup_for(&self, input: &Path, io: &Io<'_>) -> anyhow::Result<Arc<Setup>> {
-        let setup = self.setups(io).for_folder(&io.resolve(input).with_file_name(""));
-        setup.error.clone().map_or(Ok(setup), |error| Err(error.into()))
+        loaded(&self.setups(io), &io.resolve(input))
     }
+}
+
+/// The setup that holds for a file, unless it cannot be loaded.
+pub fn loaded(setups: &Setups, file: &Path) -> anyhow::Result<Arc<Setup>> {
+    let setup = setups.for_folder(&file.with_file_name(""));
+    setup.error.clone().map_or(Ok(setup), |error| Err(error.into()))
 }

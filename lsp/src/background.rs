@@ -13,6 +13,8 @@ const PAUSE: Duration = Duration::from_millis(200);
 pub async fn after_pause(workspace: Arc<Workspace>, uri: Url) {
     tokio::time::sleep(PAUSE).await;
     tokio::task::spawn_blocking(move || {
+        // Not every editor watches files for us.
+        workspace.refresh_projects();
         let Some(snapshot) = workspace.snapshot(&uri) else { return };
         let version = snapshot.version;
         if let Ok(unused) = snapshot.run(diagnostics::unused_values) {

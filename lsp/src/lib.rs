@@ -9,6 +9,7 @@ mod cursor;
 mod document;
 mod features;
 mod markdown;
+mod projects;
 mod server;
 mod transport;
 mod workspace;

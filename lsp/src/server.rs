@@ -121,6 +121,11 @@ impl LanguageServer for Server {
         self.workspace.close(params.text_document.uri);
     }
 
+    async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
+        let workspace = self.workspace.clone();
+        tokio::task::spawn_blocking(move || workspace.refresh_projects());
+    }
+
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
         self.with_cursor(params.text_document_position_params, hover::hover).await
     }

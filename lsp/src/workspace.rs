@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rilm_db::{Cancelled, Database, File, Project};
+use rilm_db::{Cancelled, Database, File, Project, Setups};
 use rilm_ir::limits::MAX_FILE_BYTES;
 use rilm_syntax::Source;
 use rustc_hash::FxHashMap;
@@ -16,6 +16,7 @@ use tower_lsp::lsp_types::{
 
 use crate::document::{Document, span_of};
 use crate::features::diagnostics;
+use crate::projects;
 use crate::transport::Output;
 
 struct Open {
@@ -34,10 +35,13 @@ struct State {
     open: FxHashMap<Url, Open>,
     /// Inputs are never freed, so those of closed documents are kept for when they open again.
     closed: FxHashMap<Url, File>,
+    /// The files of projects in which a fault is being shown.
+    project_faults: FxHashMap<Url, Diagnostic>,
 }
 
 pub struct Workspace {
     state: Mutex<State>,
+    setups: Setups,
     output: Arc<Output>,
     tasks: tokio::runtime::Handle,
 }
@@ -76,7 +80,7 @@ fn source_of(mut text: String) -> Source {
 
 impl Workspace {
     pub fn new(output: Arc<Output>, tasks: tokio::runtime::Handle) -> Workspace {
-        Workspace { state: Mutex::default(), output, tasks }
+        Workspace { state: Mutex::default(), setups: Setups::default(), output, tasks }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -84,14 +88,16 @@ impl Workspace {
     }
 
     pub fn open(&self, document: TextDocumentItem) {
+        let setup = projects::setup_of(&self.setups, &document.uri);
         let (state, source) = (&mut *self.state(), source_of(document.text));
         let known = state.closed.remove(&document.uri).or(state.open.get(&document.uri).map(|open| open.file));
         let file = match known {
             Some(file) => {
                 state.db.change(file, source);
+                state.db.set_setup(file, setup);
                 file
             }
-            None => state.db.open(path_of(&document.uri), source, Project::plain(&state.db)),
+            None => state.db.open(path_of(&document.uri), source, Project::new(&state.db, setup)),
         };
         let open =
             Open { file, version: document.version, is_published: false, late: FxHashMap::default(), pause: None };
@@ -129,6 +135,33 @@ impl Workspace {
         self.state().open.keys().cloned().collect()
     }
 
+    /// Loads again each project whose files have changed. That may run TableGen, so no lock is held meanwhile.
+    pub fn refresh_projects(self: &Arc<Self>) {
+        let setups: Vec<_> =
+            self.open_uris().into_iter().map(|uri| (projects::setup_of(&self.setups, &uri), uri)).collect();
+        let faults: FxHashMap<_, _> =
+            setups.iter().filter_map(|(setup, _)| projects::fault_in_place(setup.error.as_ref()?)).collect();
+        let mut state = self.state();
+        let State { db, open, project_faults, .. } = &mut *state;
+        let mut is_changed = false;
+        for (setup, uri) in setups {
+            if let Some(open) = open.get_mut(&uri).filter(|open| db.set_setup(open.file, setup)) {
+                (open.is_published, is_changed) = (false, true);
+                open.late.clear();
+            }
+        }
+        for uri in project_faults.keys().chain(faults.keys()).filter(|&uri| project_faults.get(uri) != faults.get(uri))
+        {
+            let found = faults.get(uri).cloned().into_iter().collect();
+            self.output.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(uri.clone(), found, None));
+        }
+        *project_faults = faults;
+        drop(state);
+        if is_changed {
+            self.publish_changed();
+        }
+    }
+
     /// Publishes the diagnostics of each document that changed since the last call.
     pub fn publish_changed(self: &Arc<Self>) {
         let state = &mut *self.state();
@@ -153,6 +186,7 @@ impl Workspace {
     fn publish(&self, db: &Database, uri: &Url, open: &mut Open) {
         let mut found =
             open.snapshot(db, uri).run(diagnostics::checked).unwrap_or_else(|_| vec![diagnostics::internal_error()]);
+        found.extend(open.file.project(db).setup(db).error.iter().map(projects::fault_in_document));
         found.extend(open.late.values().flatten().cloned());
         open.is_published = true;
         self.output.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(uri.clone(), found, Some(open.version)));

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::lsp_client::Editor;
 use crate::support::{Outcome, RILM, Scratch};
 
 const BASE: &str = r#"
@@ -123,4 +124,28 @@ fn a_project_can_redefine_or_extend_a_built_in_dialect() {
         ("both.mlir", "%0 = index.sizeof in bits\n%1 = math.pi\n%2 = math.sin %1 fastmath<fast> : f32\n"),
     ]);
     rilm(&project, &["opt", "both.mlir"]).exits(0).says("index.sizeof in bits").says("math.sin %1 fastmath<fast>");
+}
+
+#[test]
+fn the_editor_follows_changes_to_a_dialect() {
+    let files = [("rilm.toml", SETTINGS), ("second/toy/Base.td", BASE), ("ops/Ops.td", OPS)];
+    let mut editor = Editor::open_among(&files, "%0 = toy.ze¦ro : i64\n");
+    assert!(editor.diagnostics()[0].contains("must be 32-bit signless integer"));
+    assert!(editor.ask("definition").to_string().contains("ops/Ops.td"));
+
+    let save = |editor: &mut Editor, text: String| {
+        editor.scratch.write("second/toy/Base.td", text);
+        editor.notify("workspace/didChangeWatchedFiles", serde_json::json!({ "changes": [] }));
+    };
+    save(&mut editor, BASE.replace("I32", "AnyInteger"));
+    editor.diagnostics_where(|found| found.iter().all(|found| found["severity"] != 1));
+
+    save(&mut editor, BASE.replace("I32", "Typo"));
+    let fault = editor.receive(|message| message["params"]["uri"].as_str().is_some_and(|uri| uri.ends_with("Base.td")));
+    assert_eq!(fault["params"]["diagnostics"][0]["range"]["start"]["line"], 3);
+    assert!(editor.ask("hover").to_string().contains("toy.zero"), "the last good dialect stays");
+
+    save(&mut editor, BASE.to_owned());
+    let mended = editor.receive(|message| message["params"]["uri"] == fault["params"]["uri"]);
+    assert_eq!(mended["params"]["diagnostics"], serde_json::json!([]));
 }

@@ -10,14 +10,16 @@ pub struct Args {
     /// An op, such as `tosa.reverse`, or a dialect to list the ops of
     #[arg(value_name = "OP")]
     name: String,
+    #[command(flatten)]
+    project: crate::project::ProjectArgs,
 }
 
 pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
-    let (registry, name) = (rilm_dialects::registry(), args.name.as_str());
+    let (registry, name) = (args.project.setup_for("-".as_ref(), io)?.registry, args.name.as_str());
     if let Some(def) = registry.op(name) {
         writeln!(io.stdout, "{}", rilm_lsp::op_page(def, &[]))?;
-    } else if let Some(library) = registry.library(name) {
-        for def in library.op_names(name).filter_map(|name| registry.op(name)) {
+    } else if registry.dialect(name).is_some() {
+        for def in registry.op_names_of(name).filter_map(|name| registry.op(name)) {
             let summary = def.spec.summary.split_whitespace().collect::<Vec<_>>().join(" ");
             writeln!(
                 io.stdout,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use bytes::Bytes;
 use rayon::prelude::*;
+use rilm_db::Setups;
 use rilm_ir::Span;
 use rilm_syntax::{Chunk, Options, Source};
 
@@ -20,6 +21,8 @@ pub struct Args {
     /// Change nothing, and fail if a file would change
     #[arg(long)]
     check: bool,
+    #[command(flatten)]
+    project: crate::project::ProjectArgs,
 }
 
 /// Gives the edits of one chunk, in order.
@@ -32,14 +35,15 @@ struct Rewritten {
     unread: Vec<(u32, String)>,
 }
 
-fn rewritten(path: &Path, bytes: Bytes, rewrite: Rewrite) -> anyhow::Result<Rewritten> {
+fn rewritten(path: &Path, bytes: Bytes, rewrite: Rewrite, setups: &Setups) -> anyhow::Result<Rewritten> {
+    let registry = crate::project::loaded(setups, path)?.registry;
     check_text(path, &bytes)?;
     let decoded = rilm_syntax::decode(bytes.clone());
     ensure!(bytes.ends_with(&decoded), "'{}' is UTF-16; save it as UTF-8 to have it rewritten", path.display());
     let (mut text, mut unread) = (bytes[..bytes.len() - decoded.len()].to_vec(), Vec::new());
     let source = Source::new(decoded);
     for (offset, part) in source.chunks() {
-        let (chunk, mut copied) = (Chunk::new(rilm_dialects::registry(), part.clone(), Options::RECOVERING), 0);
+        let (chunk, mut copied) = (Chunk::new(registry, part.clone(), Options::RECOVERING), 0);
         for (span, replacement) in rewrite(&chunk) {
             text.extend_from_slice(&part.bytes(Span::new(std::mem::replace(&mut copied, span.end), span.start)));
             text.extend_from_slice(replacement.as_bytes());
@@ -52,10 +56,10 @@ fn rewritten(path: &Path, bytes: Bytes, rewrite: Rewrite) -> anyhow::Result<Rewr
 }
 
 pub fn run(args: Args, rewrite: Rewrite, io: &mut Io<'_>) -> anyhow::Result<Status> {
-    let paths = find_sources(&args.paths)?;
+    let (paths, setups) = (find_sources(&args.paths)?, args.project.setups(io));
     let in_place = |path: &PathBuf| {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read '{}'", path.display()))?;
-        let result = rewritten(path, bytes.into(), rewrite)?;
+        let result = rewritten(path, bytes.into(), rewrite, &setups)?;
         if result.changed && !args.check {
             let mut file = OutputFile::create(path)?;
             file.write_all(&result.text).with_context(|| format!("cannot write '{}'", path.display()))?;
@@ -66,7 +70,7 @@ pub fn run(args: Args, rewrite: Rewrite, io: &mut Io<'_>) -> anyhow::Result<Stat
     let results: Vec<anyhow::Result<Rewritten>> = if paths == [Path::new("-")] {
         let mut bytes = Vec::new();
         io.stdin.read_to_end(&mut bytes)?;
-        let result = rewritten(&paths[0], bytes.into(), rewrite)?;
+        let result = rewritten(&paths[0], bytes.into(), rewrite, &setups)?;
         io.stdout.write_all(if args.check { &[] } else { &result.text })?;
         vec![Ok(result)]
     } else {

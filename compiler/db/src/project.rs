@@ -1,12 +1,11 @@
 //! The settings that files share, as an input of the database.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use rilm_syntax::Registry;
 use salsa::Setter;
 
-use crate::{Database, Setup, Setups};
+use crate::{Database, File, Setup};
 
 #[salsa::input]
 pub struct Project {
@@ -26,10 +25,8 @@ impl Project {
 }
 
 impl Database {
-    /// Gives the file the setup that holds for its path now, and tells whether that is a new one. It looks at the
-    /// times of the project's files, so it is cheap enough for every edit.
-    pub fn refresh_project(&mut self, file: crate::File, setups: &Setups) -> bool {
-        let setup = setups.for_folder(file.path(self).parent().unwrap_or(Path::new("")));
+    /// Gives the file this setup, and tells whether it had another.
+    pub fn set_setup(&mut self, file: File, setup: Arc<Setup>) -> bool {
         let is_new = !Arc::ptr_eq(&setup, file.project(self).setup(self));
         if is_new {
             let project = Project::new(self, setup);

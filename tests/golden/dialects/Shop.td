@@ -76,7 +76,7 @@ def Shop_OrderOp : ShopOp<"order", [AttrSizedOperandSegments]> {
                        UnitAttr:$urgent);
   let results = (outs TicketType:$ticket);
   let assemblyFormat = [{
-    `(` ($items^ `:` type($items))? `)` oilist(`limit` $limit | `price` $price | `urgent` $urgent)
+    `(` ($items^ `:` type($items))? `)` oilist(`limit` $limit | `price` qualified($price) | `urgent` $urgent)
     attr-dict-with-keyword
   }];
 }

@@ -38,12 +38,12 @@ shop.trade {of = !shop.box<f32>} : () -> ()
 // -----
 
 // expected-error@+1 {{struct is missing required parameter: cents}}
-%ticket = shop.order() price <currency = "CHF">
+%ticket = shop.order() price #shop.price<currency = "CHF">
 
 // -----
 
 // expected-error@+1 {{duplicate or unknown struct parameter name: cents}}
-%ticket = shop.order() price <cents = 1, cents = 2>
+%ticket = shop.order() price #shop.price<cents = 1, cents = 2>
 
 // -----
 

@@ -15,11 +15,11 @@
 %fancy = shop.pack "extra-large" %item sealed with<fragile, gift> {days = 1 : i32} : <i8 * 4>
 
 // Clauses and fields come in any order, and are printed in that of the definition.
-// CHECK: shop.order(%[[ITEM]] : i8) limit %[[INDEX]] price <cents = 250, currency = "CHF"> urgent attributes {x}
+// CHECK: shop.order(%[[ITEM]] : i8) limit %[[INDEX]] price #shop.price<cents = 250, currency = "CHF"> urgent attributes {x}
 // GENERIC: <{operandSegmentSizes = array<i32: 1, 1>, price = #shop.price<cents = 250, currency = "CHF">, urgent}>
-%full = shop.order(%item : i8) urgent price <currency = "CHF", cents = 250> limit %index attributes {x}
+%full = shop.order(%item : i8) urgent price #shop.price<currency = "CHF", cents = 250> limit %index attributes {x}
 
-// CHECK: shop.order() price <cents = 1, discount = 5 : i64>{{$}}
+// CHECK: shop.order() price #shop.price<cents = 1, discount = 5 : i64>{{$}}
 // GENERIC: : () -> !shop.ticket
 %empty = shop.order() price #shop.price<cents = 1, currency = "EUR", discount = 5>
 

@@ -29,27 +29,30 @@ pub struct IndexList {
 }
 
 impl IndexList {
+    const EXPECTED: &str = "expected SSA value or integer";
+
     /// `op_name` is the span of the op's name, where MLIR reports a second error.
     pub fn parse(p: &mut Parser<'_>, op_name: Span, delimiter: Delimiter, with_types: bool) -> Result<IndexList> {
         let mut list = IndexList::default();
-        let read = p.each_in_list(delimiter, " in dynamic index list", |p| list.parse_item(p, with_types));
+        let read = p.each_in_list(delimiter, " in dynamic index list", |p| list.parse_item(p, op_name, with_types));
         read.map(|()| list).map_err(|error| {
-            let second = p.error_at(op_name, "expected SSA value or integer");
-            p.followed_by(error, second)
+            let second = p.error_at(op_name, Self::EXPECTED);
+            if error == second { error } else { p.followed_by(error, second) }
         })
     }
 
-    fn parse_item(&mut self, p: &mut Parser<'_>, with_types: bool) -> Result {
-        let is_scalable = p.eat(TokenKind::LSquare);
+    fn parse_item(&mut self, p: &mut Parser<'_>, op_name: Span, with_types: bool) -> Result {
+        // MLIR looks for the bracket after the value, so it accepts only a constant in brackets.
+        let (operand, is_scalable) = (p.optional_operand()?, p.eat(TokenKind::LSquare));
         self.scalable.push(is_scalable);
-        if let Some(operand) = p.optional_operand()? {
+        if let Some(operand) = operand {
             self.operands.push(operand);
             self.constants.push(DYNAMIC);
             self.types.extend(with_types.then(|| p.colon_type()).transpose()?);
         } else {
             self.constants.push(p.integer()?);
         }
-        if is_scalable { p.expect(TokenKind::RSquare) } else { Ok(()) }
+        if is_scalable && !p.eat(TokenKind::RSquare) { Err(p.error_at(op_name, Self::EXPECTED)) } else { Ok(()) }
     }
 }
 

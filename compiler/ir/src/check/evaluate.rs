@@ -24,6 +24,13 @@ thread_local! {
     static VERDICTS: [Remembered; REMEMBERED] = const { [const { Cell::new((0, None, None)) }; REMEMBERED] };
 }
 
+/// What a transformer gives.
+pub enum Derived {
+    /// It holds for every value of a variadic.
+    One(Type),
+    List(SmallVec<[Type; 2]>),
+}
+
 /// Where the names in a predicate are looked up.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
@@ -74,14 +81,14 @@ impl<'a> Scope<'a> {
     }
 
     /// The types that a `TypesMatchWith` derives from `types`, which is one type unless the value is variadic.
-    pub fn transform(self, transformer: &Transformer, types: &[Type]) -> Option<SmallVec<[Type; 2]>> {
+    pub fn transform(self, transformer: &Transformer, types: &[Type]) -> Option<Derived> {
         let subject = if let [only] = types { Datum::Type(*only) } else { Datum::Types(types) };
         let mut evaluator = Evaluator::new(self, subject, None);
         match evaluator.term(&transformer.0) {
-            Datum::Type(ty) => Some([ty].into_iter().collect()),
+            Datum::Type(ty) => Some(Derived::One(ty)),
             list => {
                 let size = list.size().filter(|&size| size <= LONGEST_LIST)?;
-                (0..size).map(|index| evaluator.item(list, index).as_type()).collect()
+                (0..size).map(|index| evaluator.item(list, index).as_type()).collect::<Option<_>>().map(Derived::List)
             }
         }
     }

@@ -12,7 +12,7 @@ mod traits;
 use rilm_ods::traits::{NativeTrait, TraitSpec};
 
 pub use self::datum::{Datum, Function};
-pub use self::evaluate::{Scope, Truth};
+pub use self::evaluate::{Derived, Scope, Truth};
 pub use self::shapes::{broadcast_shapes, compatible_shaped_types, compatible_types};
 use crate::print::quoted;
 use crate::{Code, Error, Op, OpInputs, Type, Verdict};

@@ -1,5 +1,6 @@
 //! Gives the operands and results that were read their types, written or implied.
 
+use rilm_ir::check::Derived;
 use rilm_ir::spec::Arity;
 use rilm_ir::{Attr, Code, Error, Flag, Infer, OPERAND_SEGMENTS, OpInputs, RESULT_SEGMENTS, Result, Span, Type};
 use rilm_ods::format::{Group, Index, TypeOrigin, TypeSource, Typed};
@@ -171,6 +172,7 @@ impl Resolver<'_> {
         types: Types,
         group: Option<Group>,
     ) -> Result {
+        let before = state.operands.len();
         let count = match &types {
             Types::Each(ty) => {
                 operands.for_each(|operand| state.operands.push((operand, *ty)));
@@ -189,13 +191,13 @@ impl Resolver<'_> {
                 types.len()
             }
         };
-        match operands.count() {
-            operands if operands == count => Ok(()),
-            operands => {
-                let start = group.and_then(|group| self.gathered.start_of(group)).unwrap_or(self.name_span);
-                Err(p.wrong_type_count(start, operands, count))
-            }
+        let operands = operands.count();
+        if operands == count {
+            return Ok(());
         }
+        state.operands.truncate(before);
+        let start = group.and_then(|group| self.gathered.start_of(group)).unwrap_or(self.name_span);
+        Err(p.wrong_type_count(start, operands, count))
     }
 
     #[inline]
@@ -210,12 +212,9 @@ impl Resolver<'_> {
             TypeSource::Transformed(origin, transformer) => {
                 let types = self.checked_types(p, *origin)?;
                 match self.format.scope.transform(transformer, &types) {
-                    Some(list)
-                        if list.len() == 1 && self.variadic(*origin).is_none() && !self.is_list(transformer, value) =>
-                    {
-                        Types::Each(list[0])
-                    }
-                    Some(list) => Types::List(list),
+                    Some(Derived::One(ty)) if self.variadic(*origin).is_none() => Types::Each(ty),
+                    Some(Derived::One(ty)) => Types::Repeated(ty, 1),
+                    Some(Derived::List(types)) => Types::List(types),
                     None => Types::Each(Type::wildcard()),
                 }
             }
@@ -228,12 +227,6 @@ impl Resolver<'_> {
             }
             TypeSource::Unknown => Types::Each(Type::wildcard()),
         })
-    }
-
-    /// Whether a transformer that gave one type meant a list of one.
-    fn is_list(&self, transformer: &rilm_ods::traits::Transformer, value: &BoundValue) -> bool {
-        use rilm_ods::predicate::Term;
-        value.arity == Arity::Variadic && matches!(transformer.0, Term::List(_) | Term::Repeat(_))
     }
 
     /// The origin's types, if it has any number of them.

@@ -50,7 +50,7 @@ struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    /// `alone` says that no optional group or clause is around the node.
+    /// `alone` says that no optional group is around the node.
     fn step(&mut self, node: &Node, alone: bool) -> Result<Step<Element>> {
         let (space, element) = match node {
             Node::Literal(literal) => (self.spacing.literal(*literal), Element::Literal(*literal)),
@@ -229,7 +229,7 @@ impl Compiler<'_> {
         let keyword = Step { space: self.spacing.literal(*keyword), element: *keyword };
         let steps = match body {
             [only] if let Some(index) = self.flag(only) => vec![self.present(index)],
-            _ => body.iter().map(|node| self.step(node, false)).collect::<Result<_>>()?,
+            _ => body.iter().map(|node| self.step(node, true)).collect::<Result<_>>()?,
         };
         Ok(Clause { keyword, anchors: body.iter().flat_map(|node| self.shown(node)).collect(), steps })
     }
