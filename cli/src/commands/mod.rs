@@ -7,6 +7,7 @@ mod filecheck;
 mod lsp;
 mod opt;
 mod rewrite;
+mod run;
 mod test;
 
 use std::ffi::OsString;
@@ -32,6 +33,8 @@ enum Command {
     Opt(opt::Args),
     /// Compile files and folders to libraries, objects or shaders
     Build(build::Args),
+    /// Compile a function and call it, or run a file's checks
+    Run(run::Args),
     /// Run golden tests: the RUN lines of .mlir files
     Test(Box<test::Args>),
     /// Check a program's output against CHECK lines, as LLVM's FileCheck does
@@ -50,6 +53,7 @@ impl Command {
             Self::Check(args) => check::run(args, io),
             Self::Opt(args) => opt::run(args, io),
             Self::Build(args) => build::run(args, io),
+            Self::Run(args) => run::run(args, io),
             Self::Test(args) => test::run(*args, io),
             Self::Fmt(args) => rewrite::run(args, rilm_syntax::layout, io),
             Self::Explain(args) => explain::run(args, io),

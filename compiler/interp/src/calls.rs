@@ -8,21 +8,17 @@ use rilm_runtime::print::Layout;
 use rilm_runtime::{LibraryArgument, LibraryFunction, Tensor, contiguous_strides};
 use smallvec::smallvec;
 
-use crate::machine::{AtOp, ValueList, fault};
+use crate::machine::{AtOp, ValueList};
 use crate::memory::Storage;
 use crate::{Machine, Value, ops};
-
-const DEEPEST_CALL: usize = 10_000;
 
 fn signature(function: Op<'_>) -> (&'static [Type], &'static [Type]) {
     function.attr("function_type").and_then(Attr::as_type).and_then(Type::signature).unwrap_or_default()
 }
 
 impl<'m> Machine<'m> {
-    /// The stack that a thread needs for the deepest calls that [`Machine::run`] allows.
-    pub const STACK_BYTES: usize = DEEPEST_CALL * (64 << 10);
-
     /// Calls a `func.func`. There is an argument for each of its parameters, of a shape and element type that fit.
+    /// Deep recursion needs a stack of [`rilm_ir::limits::STACK_BYTES`].
     pub fn run(&mut self, function: Op<'m>, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
         let (inputs, outputs) = signature(function);
         let argument = |(&ty, tensor): (&Type, &Tensor)| match ty.is_memref() {
@@ -42,9 +38,6 @@ impl<'m> Machine<'m> {
     pub(crate) fn call(&mut self, op: Op<'m>, callee: Op<'m>, arguments: ValueList) -> Result<ValueList> {
         if callee.body().is_none() {
             return self.call_external(op, callee, &arguments);
-        }
-        if self.callers.len() == DEEPEST_CALL {
-            return Err(fault(op, format!("nests calls more than {DEEPEST_CALL} deep")));
         }
         let shared =
             if self.callers.iter().rev().any(|&caller| caller == callee.id()) { values_of(callee) } else { Vec::new() };

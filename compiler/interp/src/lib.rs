@@ -7,12 +7,14 @@
 mod access;
 mod calls;
 mod device;
+mod flops;
 mod machine;
 mod memory;
 mod ops;
 mod value;
 
 pub use device::{BufferId, Device, HostMemory};
+pub use flops::count_float_operations;
 pub use machine::Machine;
 pub use memory::MemRef;
 pub use value::Value;

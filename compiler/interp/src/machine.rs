@@ -16,6 +16,9 @@ use crate::{Device, MemRef, Value};
 
 pub(crate) type ValueList = SmallVec<[Value; 3]>;
 
+/// How many calls, loops and branches may be under way at once.
+const DEEPEST_NESTING: usize = 30_000;
+
 /// `'dialect.op' op MESSAGE`, for what went wrong while the op ran.
 pub(crate) fn fault(op: Op<'_>, message: impl Display) -> Error {
     op.error(message).with_code(Code::Runtime)
@@ -57,6 +60,9 @@ pub struct Machine<'m> {
     pub(crate) callers: Vec<OpId>,
     /// The index of the innermost structured op that is running.
     pub(crate) loop_index: Vec<i64>,
+    nesting: usize,
+    /// How many more blocks may run.
+    pub(crate) fuel: u64,
 }
 
 impl<'m> Machine<'m> {
@@ -73,13 +79,28 @@ impl<'m> Machine<'m> {
             stack: Vec::new(),
             callers: Vec::new(),
             loop_index: Vec::new(),
+            nesting: 0,
+            fuel: u64::MAX,
         }
     }
 
     /// Runs the region from its entry, and returns the operands of the terminator that leaves it.
-    pub(crate) fn run_region(&mut self, region: Region<'m>, mut arguments: ValueList) -> Result<ValueList> {
+    pub(crate) fn run_region(&mut self, region: Region<'m>, arguments: ValueList) -> Result<ValueList> {
+        self.nesting += 1;
+        let results = self.run_blocks(region, arguments);
+        self.nesting -= 1;
+        results
+    }
+
+    fn run_blocks(&mut self, region: Region<'m>, mut arguments: ValueList) -> Result<ValueList> {
+        let stop = |message| Err(fault(region.parent_op().expect("the region is in the module"), message));
+        if self.nesting > DEEPEST_NESTING {
+            return stop(format!("nests calls, loops and branches more than {DEEPEST_NESTING} deep"));
+        }
         let mut next = region.entry();
         while let Some(block) = next {
+            let Some(fuel) = self.fuel.checked_sub(1) else { return stop("runs for too long".to_owned()) };
+            self.fuel = fuel;
             self.bind(block.args().ids(), arguments);
             (next, arguments) = self.run_block(block)?;
         }

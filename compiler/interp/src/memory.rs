@@ -70,6 +70,17 @@ impl MemRef {
         MemRef { element: self.element.element(), element_size: self.element_size / lanes as usize, ..view }
     }
 
+    /// A contiguous view as one large element; any other as it is.
+    fn runs(self) -> MemRef {
+        match byte_count(self.element, &self.sizes) {
+            Ok(bytes @ 1..) if self.strides == contiguous_strides(&self.sizes) => {
+                let byte_shift = self.offset.saturating_mul(self.element_size as i64).saturating_add(self.byte_shift);
+                MemRef { byte_shift, element_size: bytes, ..self.viewed(0, Vec::new(), Vec::new()) }
+            }
+            _ => self,
+        }
+    }
+
     pub(crate) fn check_live(&self, op: Op<'_>) -> Result {
         let Some(freed_at) = self.allocation.freed_at.get() else { return Ok(()) };
         let error = fault(op, "uses a buffer after it was freed").with_note(freed_at, "it was freed here");
@@ -166,21 +177,22 @@ impl Machine<'_> {
 
     /// The scalars of the view, in row-major order.
     pub(crate) fn gather(&mut self, op: Op<'_>, memref: &MemRef) -> Result<Tensor> {
-        let memref = memref.scalars();
         memref.check_live(op)?;
-        let mut tensor = Tensor::zeros(memref.element, &memref.sizes).at(op)?;
-        let offsets = Offsets::new(&memref.sizes, &memref.strides, memref.offset);
-        for (bytes, offset) in tensor.bytes_mut().chunks_exact_mut(memref.element_size).zip(offsets) {
-            bytes.copy_from_slice(self.read_bytes(op, &memref, offset)?);
+        let scalars = memref.scalars();
+        let (mut tensor, runs) = (Tensor::zeros(scalars.element, &scalars.sizes).at(op)?, scalars.runs());
+        let offsets = Offsets::new(&runs.sizes, &runs.strides, runs.offset);
+        for (bytes, offset) in tensor.bytes_mut().chunks_exact_mut(runs.element_size).zip(offsets) {
+            bytes.copy_from_slice(self.read_bytes(op, &runs, offset)?);
         }
         Ok(tensor)
     }
 
     /// The inverse of [`Machine::gather`].
     pub(crate) fn scatter(&mut self, op: Op<'_>, elements: &Tensor, memref: &MemRef) -> Result {
-        let memref = memref.scalars();
-        for (bytes, offset) in elements.elements().zip(Offsets::new(&memref.sizes, &memref.strides, memref.offset)) {
-            self.bytes_to_write(op, &memref, offset)?.copy_from_slice(bytes);
+        let runs = memref.scalars().runs();
+        let offsets = Offsets::new(&runs.sizes, &runs.strides, runs.offset);
+        for (bytes, offset) in elements.bytes().chunks_exact(runs.element_size).zip(offsets) {
+            self.bytes_to_write(op, &runs, offset)?.copy_from_slice(bytes);
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ mod inline;
 mod linalg;
 mod linalg_ext;
 mod lower;
+pub mod math;
 mod nest;
 mod pipeline;
 pub mod rewrite;
@@ -26,6 +27,6 @@ mod tensor;
 mod testing;
 mod tosa;
 
-pub use lower::{Options, lower_to_buffers};
+pub use lower::{Options, lower_for_evaluation, lower_to_buffers};
 pub use pipeline::{Arguments, OptionKind, Pass, PassOption, Pipeline, PipelineError};
 pub use table::PASSES;

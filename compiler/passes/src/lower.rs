@@ -10,6 +10,13 @@ pub struct Options {
     pub fast_math: bool,
 }
 
+/// Rewrites the ops that are short for others, and no more: what is left is what the reference evaluator runs.
+pub fn lower_for_evaluation(module: &mut Module) -> Result {
+    tosa::tosa_to_linalg(module)?;
+    linalg::generalize_named_ops(module)?;
+    crate::math::expand_geometry(module)
+}
+
 /// Brings a module to the buffer form, which has no tensors, and whose only kernel is `linalg.generic` on memrefs.
 pub fn lower_to_buffers(module: &mut Module, _options: &Options) -> Result {
     const STAGES: &[fn(&mut Module) -> Result] = &[

@@ -1,5 +1,6 @@
 //! Every pass that `rilm opt` offers.
 
+use crate::math::{Arithmetic, MathOptions, expand_math};
 use crate::pipeline::{OptionKind, Pass, PassOption};
 use crate::{Options, lower_to_buffers};
 
@@ -43,6 +44,19 @@ pub static PASSES: &[Pass] = &[
             let target = crate::cpu::Target::new(None, arguments.text("cpu"));
             let target = target.map_err(|unknown| module.root().plain_error(unknown.to_string()))?;
             crate::cpu::vectorize_kernels(module, &target)
+        },
+    },
+    Pass {
+        name: "expand-math",
+        summary: "Rewrite math, complex, spirv.GL and spirv.CL ops as arithmetic that is right to 4 ulp",
+        options: &[PassOption {
+            name: "gpu",
+            kind: OptionKind::Flag,
+            summary: "Count only on the arithmetic of a GPU, and be right to 64 ulp",
+        }],
+        run: |module, arguments| {
+            let arithmetic = if arguments.flag("gpu") == Some(true) { Arithmetic::Gpu } else { Arithmetic::Ieee };
+            expand_math(module, MathOptions { arithmetic, approximate: false })
         },
     },
     Pass {

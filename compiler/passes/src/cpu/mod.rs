@@ -41,7 +41,8 @@ pub fn lower_for_cpu(module: &mut Module, options: &Options, target: &Target) ->
     mark_tensor_arguments(module);
     lower_to_buffers(module, options)?;
     vectorize_kernels(module, target)?;
-    outline_kernels(module)
+    outline_kernels(module)?;
+    crate::math::expand_math(module, crate::math::MathOptions { approximate: options.fast_math, ..Default::default() })
 }
 
 fn mark_tensor_arguments(module: &mut Module) {

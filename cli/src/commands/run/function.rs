@@ -1,0 +1,154 @@
+//! Finding the function to call, and fitting the inputs to its arguments.
+
+use std::fmt;
+
+use anyhow::{Context, bail, ensure};
+use itertools::Itertools;
+use rilm_ir::{Attr, Module, Op, Type, compatible_shapes, nearest, storage_bytes};
+use rilm_passes::rewrite::find_ops;
+use rilm_runtime::{Tensor, npy};
+use rilm_syntax::Source;
+
+use crate::io::Io;
+
+/// How many functions a message lists.
+const MOST_LISTED: usize = 10;
+
+/// A function by its name and those of the modules around it, innermost first. Unlike an id, this outlasts lowering.
+#[derive(PartialEq)]
+pub struct Function(Vec<String>);
+
+impl fmt::Display for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "@{}", self.0[0])
+    }
+}
+
+/// The functions that have a body.
+fn definitions(module: &Module) -> Vec<Op<'_>> {
+    find_ops(module, |op| op.is("func.func") && op.body().is_some()).into_iter().map(|id| module.op(id)).collect()
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl Function {
+    fn of(op: Op<'_>) -> Function {
+        // A module without a name is known by its place in the text.
+        let name = |op: Op<'_>| op.symbol_name().map_or_else(|| op.span().start.to_string(), str::to_owned);
+        Function(std::iter::once(op).chain(op.ancestors()).map(name).collect())
+    }
+
+    pub fn op<'m>(&self, module: &'m Module) -> Op<'m> {
+        let is_this = |op: &Op<'_>| op.symbol_name() == Some(&self.0[0]) && Function::of(*op) == *self;
+        definitions(module).into_iter().find(is_this).expect("lowering keeps the functions that are called")
+    }
+
+    pub fn without_arguments(module: &Module) -> anyhow::Result<Vec<Function>> {
+        let found =
+            definitions(module).into_iter().filter(|op| op.region(0).args().is_empty()).map(Function::of).collect_vec();
+        ensure!(!found.is_empty(), "--checks calls the functions without arguments, and the file has none");
+        Ok(found)
+    }
+
+    pub fn chosen(module: &Module, name: Option<&str>) -> anyhow::Result<Function> {
+        let (all, name) = (definitions(module), name.map(|name| name.strip_prefix('@').unwrap_or(name)));
+        ensure!(!all.is_empty(), "the file defines no function");
+        let is_public = |op: &&Op<'_>| op.attr("sym_visibility").and_then(Attr::as_str) != Some("private");
+        let only_public = all.iter().filter(is_public).exactly_one().ok().filter(|_| name.is_none());
+        if let Some(&op) = all.iter().find(|op| op.symbol_name() == name.or(Some("main"))).or(only_public) {
+            return Ok(Function::of(op));
+        }
+        let names = all.iter().filter_map(|op| op.symbol_name()).collect_vec();
+        let more = if names.len() > MOST_LISTED { ", ..." } else { "" };
+        let listed = format!("{}{more}", names.iter().take(MOST_LISTED).join(", "));
+        match name.map(|name| (name, nearest(name, names.iter().copied()))) {
+            None => bail!("name the function to call with --function: {listed}"),
+            Some((name, Some(near))) => bail!("the file defines no function @{name}; did you mean '{near}'?"),
+            Some((name, None)) => bail!("the file defines no function @{name}; it has {listed}"),
+        }
+    }
+
+    /// Reads an input for each argument. `outputs` is the number of results to be saved.
+    pub fn bind(
+        &self,
+        module: &Module,
+        source: &Source,
+        inputs: &[String],
+        outputs: usize,
+        io: &Io<'_>,
+    ) -> anyhow::Result<Call> {
+        let op = self.op(module);
+        let (types, results) =
+            op.attr("function_type").and_then(Attr::as_type).and_then(Type::signature).unwrap_or_default();
+        let text = source.text(op.place().whole);
+        let mut names = argument_names(&text);
+        let mut label =
+            |index| names.next().map_or(format!("argument {index}"), |name| format!("argument {index} (%{name})"));
+        let parameters = types.iter().enumerate().map(|(index, &ty)| (label(index), ty)).collect_vec();
+        let (takes, given) = (counted(types.len(), "argument"), counted(inputs.len(), "--input"));
+        if let Some((label, ty)) = parameters.get(inputs.len()) {
+            bail!("{self} takes {takes}, but got {given}: {label} of type {ty} is missing");
+        }
+        if let Some(spare) = inputs.get(types.len()) {
+            bail!("{self} takes {takes}, but got {given}: there is no argument {} for '{spare}'", types.len());
+        }
+        ensure!(
+            outputs <= results.len(),
+            "{self} has {}, but got {}",
+            counted(results.len(), "result"),
+            counted(outputs, "--output")
+        );
+        if let Some((index, ty)) = results.iter().find_position(|ty| storage_bytes(ty.element().element()).is_none()) {
+            bail!("result {index} of {self} has type {ty}, which can be neither printed nor saved");
+        }
+        let read = |((label, ty), input): (&(String, Type), &String)| {
+            read_argument(input, *ty, io).with_context(|| format!("{label} of {self}"))
+        };
+        Ok(Call { arguments: parameters.iter().zip(inputs).map(read).try_collect()?, parameters })
+    }
+}
+
+/// The names that are given a type in a function's text. Those of its arguments come first.
+fn argument_names(text: &str) -> impl Iterator<Item = &str> {
+    text.split('%').skip(1).filter_map(|rest| {
+        let (name, after) = rest.split_at(rest.find(|c: char| !c.is_alphanumeric() && !"_$.-".contains(c))?);
+        after.trim_start().starts_with(':').then_some(name)
+    })
+}
+
+fn read_argument(input: &str, ty: Type, io: &Io<'_>) -> anyhow::Result<Tensor> {
+    let path = io.resolve(input);
+    let tensor: Tensor = if input.contains('=') && !path.exists() {
+        input.parse()?
+    } else {
+        let context = || format!("cannot read '{input}'");
+        npy::read(&std::fs::read(&path).with_context(context)?).with_context(context)?
+    };
+    // A memref of vectors takes their lanes as further dimensions.
+    let (element, lanes) = (ty.element().element(), ty.element().shape());
+    let (found, tensor) = (tensor.ty(), npy::adapt(tensor, element)?);
+    let is_unranked = ty.is_shaped() && !ty.has_rank();
+    let fits = tensor.element() == element
+        && (is_unranked || compatible_shapes(&[ty.shape(), lanes].concat(), tensor.shape()));
+    let origin = if path.exists() { format!(" from '{input}'") } else { String::new() };
+    ensure!(fits, "expected {ty}, but got {}{origin}", if found.rank() == 0 { found.element() } else { found });
+    Ok(tensor)
+}
+
+pub struct Call {
+    /// How messages name each argument, and its declared type.
+    parameters: Vec<(String, Type)>,
+    pub arguments: Vec<Tensor>,
+}
+
+impl Call {
+    /// The shapes that the function's type leaves open, as they are in this call.
+    pub fn dynamic_sizes(&self) -> Option<String> {
+        let open =
+            self.parameters.iter().zip(&self.arguments).filter(|((_, ty), _)| ty.is_shaped() && !ty.has_static_shape());
+        Some(open.map(|((label, _), tensor)| format!("{label} is a {}", tensor.ty())).join(", "))
+            .filter(|text| !text.is_empty())
+    }
+}

@@ -1,0 +1,171 @@
+//! `rilm run`: compiles a function and calls it, or runs a file's checks.
+
+mod benchmark;
+mod device;
+mod function;
+
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use rilm_db::lower::{Options, keep_only, verified_module};
+use rilm_db::{Database, Project};
+use rilm_ir::{Code, Diagnostic, Module, limits};
+use rilm_runtime::{Tensor, npy};
+use rilm_syntax::Source;
+
+use self::device::Device;
+use self::function::Function;
+use crate::files::{OutputFile, read_source};
+use crate::io::{Io, Status};
+use crate::project::ProjectArgs;
+use crate::report::{Format, Reporter, wants_color};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// `-` is standard input
+    file: PathBuf,
+    /// The function to call [default: main, or the only public one]
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Call every function without arguments, and judge its check.expect_* ops
+    #[arg(long, conflicts_with_all = ["function", "input", "output", "benchmark"])]
+    checks: bool,
+    #[arg(long, value_enum, default_value_t)]
+    device: Device,
+    /// The next argument: a .npy file, or a literal such as 2x3xf32=1,2,3,4,5,6
+    #[arg(long, value_name = "VALUE")]
+    input: Vec<String>,
+    /// Save the next result as a .npy file instead of printing it
+    #[arg(long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    /// Call the function many times, and report its time, GB/s and GFLOP/s
+    #[arg(long)]
+    benchmark: bool,
+    /// Treat every float op as if it carried fastmath<fast>
+    #[arg(long)]
+    fast_math: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    project: ProjectArgs,
+}
+
+/// Why a run stopped: for a reason that has a place in the file, or for another.
+enum Stop {
+    InFile(Vec<Diagnostic>),
+    Other(anyhow::Error),
+}
+
+impl From<rilm_ir::Error> for Stop {
+    fn from(error: rilm_ir::Error) -> Stop {
+        Stop::InFile(vec![*error])
+    }
+}
+
+impl From<anyhow::Error> for Stop {
+    fn from(error: anyhow::Error) -> Stop {
+        Stop::Other(error)
+    }
+}
+
+impl From<std::io::Error> for Stop {
+    fn from(error: std::io::Error) -> Stop {
+        Stop::Other(error.into())
+    }
+}
+
+pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
+    let source = Source::new(read_source(&args.file, io)?);
+    let (setup, name) = (args.project.setup_for(&args.file, io)?, args.file.to_string_lossy());
+    let reporter =
+        Reporter { name: &name, source: &source, format: args.format, color: wants_color(io.stderr_is_terminal) };
+    let outcome = limits::thread_pool().install(|| {
+        let db = Database::default();
+        let module = verified_module(&db, db.open(args.file.clone(), source.clone(), Project::new(&db, setup)))
+            .map_err(Stop::InFile)?;
+        let run = Run { args: &args, reporter: &reporter, options: Options { fast_math: args.fast_math } };
+        if args.checks { run.checks(module, io) } else { run.call(module, io) }
+    });
+    match outcome {
+        Ok(status) => Ok(status),
+        Err(Stop::Other(error)) => Err(error),
+        Err(Stop::InFile(errors)) => {
+            errors.iter().try_for_each(|error| reporter.report(error, io.stderr))?;
+            Ok(Status::Failure)
+        }
+    }
+}
+
+struct Run<'a> {
+    args: &'a Args,
+    reporter: &'a Reporter<'a>,
+    options: Options,
+}
+
+impl Run<'_> {
+    fn checks(&self, mut module: Module, io: &mut Io<'_>) -> Result<Status, Stop> {
+        let tests = Function::without_arguments(&module)?;
+        let roots: Vec<_> = tests.iter().map(|test| test.op(&module).id()).collect();
+        keep_only(&mut module, &roots);
+        self.args.device.lower(&mut module, &self.options)?;
+        let ops: Vec<_> = tests.iter().map(|test| test.op(&module)).collect();
+        let (mut runner, mut failures) = (self.args.device.load(&module, &ops)?, 0);
+        for (test, op) in tests.iter().zip(ops) {
+            let outcome = buffered(io.stdout, |out| runner.call(op, &[], out))?;
+            writeln!(io.stdout, "{} {test}", if outcome.is_ok() { "PASS" } else { "FAIL" })?;
+            if let Err(error) = outcome {
+                failures += 1;
+                self.reporter.report(&error, io.stderr)?;
+            }
+        }
+        writeln!(io.stdout, "{} passed, {failures} failed", tests.len() - failures)?;
+        Ok(if failures == 0 { Status::Success } else { Status::Failure })
+    }
+
+    fn call(&self, mut module: Module, io: &mut Io<'_>) -> Result<Status, Stop> {
+        let Args { device, input, output, .. } = self.args;
+        let function = Function::chosen(&module, self.args.function.as_deref())?;
+        let call = function.bind(&module, self.reporter.source, input, output.len(), io)?;
+        let root = function.op(&module).id();
+        keep_only(&mut module, &[root]);
+        let work = self.args.benchmark.then(|| benchmark::float_operations(module.clone(), &function, &call.arguments));
+        device.lower(&mut module, &self.options)?;
+        let op = function.op(&module);
+        let mut runner = device.load(&module, &[op])?;
+        let results = buffered(io.stdout, |out| runner.call(op, &call.arguments, out))?.map_err(|error| {
+            let help = call.dynamic_sizes().filter(|_| error.code == Code::Runtime && error.help.is_none());
+            help.into_iter().fold(error, Diagnostic::with_help)
+        })?;
+        if let Some(operations) = work {
+            let timing = benchmark::measure(&mut *runner, op, &call.arguments)?;
+            let bytes = call.arguments.iter().chain(&results).map(|tensor| tensor.bytes().len()).sum();
+            writeln!(io.stdout, "{function}: {}", timing.summary(bytes, operations))?;
+        } else {
+            results.iter().skip(output.len()).try_for_each(|result| writeln!(io.stdout, "{result}"))?;
+        }
+        save(&results, output, io)?;
+        Ok(Status::Success)
+    }
+}
+
+/// What a program printed is out before its error is reported.
+fn buffered<T>(out: &mut (dyn Write + Send), run: impl FnOnce(&mut (dyn Write + Send)) -> T) -> std::io::Result<T> {
+    let mut buffer = BufWriter::new(out);
+    let result = run(&mut buffer);
+    buffer.flush().map(|()| result)
+}
+
+/// No file is replaced until all are written.
+fn save(results: &[Tensor], paths: &[PathBuf], io: &Io<'_>) -> anyhow::Result<()> {
+    let mut written = Vec::new();
+    for (index, (result, path)) in results.iter().zip(paths).enumerate() {
+        ensure!(!paths[..index].contains(path), "two results would both be saved as '{}'", path.display());
+        let mut file = OutputFile::create(&io.resolve(path))?;
+        let context = || format!("cannot write '{}'", path.display());
+        npy::write(result, &mut file).with_context(context)?;
+        file.flush().with_context(context)?;
+        written.push(file);
+    }
+    written.into_iter().try_for_each(OutputFile::commit)
+}
