@@ -9,6 +9,7 @@ mod golden;
 mod lit;
 mod lsp;
 mod lsp_client;
+mod random_programs;
 mod runner;
 mod support;
 mod test_files;

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::rc::Rc;
 
-use rilm_dialects::shaped::{Mixed, mixed_list};
+use rilm_dialects::shaped::{Index, mixed_list};
 use rilm_ir::{Block, Code, Error, Module, Op, OpId, Region, Result, ValueId, Values, wrap_int};
 use rilm_runtime::Tensor;
 use rustc_hash::FxHashMap;
@@ -205,8 +205,8 @@ impl<'m> Machine<'m> {
     /// The attribute `statics`, with each of its dynamic entries taken from the operands `dynamics`.
     pub(crate) fn mixed(&self, op: Op<'_>, statics: &str, dynamics: &str) -> Vec<i64> {
         let number = |entry| match entry {
-            Mixed::Static(number) => number,
-            Mixed::Dynamic(value) => self.int(self.module.value(value)),
+            Index::Const(number) => number,
+            Index::Value(value) => self.int(self.module.value(value)),
         };
         mixed_list(op, statics, dynamics).into_iter().map(number).collect()
     }

@@ -99,7 +99,7 @@ fn holds(b: &mut Builder<'_>, op: OpId) -> Option<ValueId> {
 
 fn change_basis(b: &mut Builder<'_>, op: OpId) -> Vec<ValueId> {
     let view = b.module.op(op);
-    let basis = Vec::from_iter(mixed_list(view, "static_basis", "dynamic_basis").into_iter().map(Index::from));
+    let basis = mixed_list(view, "static_basis", "dynamic_basis");
     let digits = view.values("multi_index").ids().to_vec();
     // The size of the outermost digit may be given, but plays no part.
     let basis = &basis[basis.len() + 1 - digits.len().max(1)..];

@@ -20,7 +20,7 @@ fn lower(b: &mut Builder<'_>, op: OpId) -> Vec<ValueId> {
     let view = b.module.op(op);
     let [lower, upper, steps] = ["LowerBound", "UpperBound", "Step"]
         .map(|list| mixed_list(view, &format!("static{list}"), &format!("dynamic{list}")));
-    let ranges: Vec<_> = itertools::izip!(lower, upper, steps).map(|(x, y, z)| [x, y, z].map(Index::from)).collect();
+    let ranges: Vec<_> = itertools::izip!(lower, upper, steps).map(<[Index; 3]>::from).collect();
     let (body, inits) = (view.body().expect("one block"), view.values("outputs").ids().to_vec());
     let inserts: Vec<_> = body.last().into_iter().flat_map(Op::children).map(Op::id).collect();
     let (body, shared) = (body.id(), body.args().ids()[ranges.len()..].to_vec());

@@ -1,9 +1,9 @@
 //! Putting a function's body in the place of a call, where the call would stand in the way of fusion or of vectors.
 
-use rilm_ir::{BlockId, Builder, Module, Op, OpId, Result, Type, ValueMap};
-use rustc_hash::FxHashMap;
+use rilm_ir::{Attr, BlockId, Builder, Module, Op, OpId, Result, Type, ValueMap};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::rewrite::{find_ops, operands};
+use crate::rewrite::{find_ops, needed_symbols, operands};
 
 /// A function of more ops than this is inlined only if there is just one call to it.
 const LARGEST_COPIED: usize = 200;
@@ -12,6 +12,7 @@ const MOST_ROUNDS: usize = 8;
 
 /// Inlines the calls that pass tensors, and those in the body of a kernel.
 pub fn inline_calls(module: &mut Module) -> Result {
+    let mut inlined = FxHashSet::default();
     for _ in 0..MOST_ROUNDS {
         let mut calls: FxHashMap<OpId, Vec<OpId>> = FxHashMap::default();
         let sites = find_ops(module, hinders);
@@ -29,9 +30,24 @@ pub fn inline_calls(module: &mut Module) -> Result {
             let arguments = operands(module, call);
             let values = Builder::before(module, call).inline_block(body, &arguments, &mut ValueMap::default());
             module.replace_op(call, &values);
+            inlined.extend(module.block(body).parent_op().map(Op::id));
         }
     }
+    erase_uncalled(module, &inlined);
     Ok(())
+}
+
+/// A private function with parameters is there only to be called.
+fn erase_uncalled(module: &mut Module, inlined: &FxHashSet<OpId>) {
+    if inlined.is_empty() {
+        return;
+    }
+    let is_private = |op: Op<'_>| op.attr("sym_visibility").and_then(Attr::as_str) == Some("private");
+    let is_helper = |op: &Op<'_>| inlined.contains(&op.id()) && is_private(*op) && !op.region(0).args().is_empty();
+    let (helpers, others): (Vec<_>, Vec<_>) = module.root().children().partition(is_helper);
+    let needed: FxHashSet<_> = needed_symbols(&others).into_iter().map(Op::id).collect();
+    let uncalled: Vec<_> = helpers.into_iter().map(Op::id).filter(|helper| !needed.contains(helper)).collect();
+    uncalled.into_iter().for_each(|helper| module.erase(helper));
 }
 
 fn callee(call: Op<'_>) -> Option<Op<'_>> {

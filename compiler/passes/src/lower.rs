@@ -2,6 +2,8 @@
 
 use rilm_ir::{Module, Result};
 
+use crate::build::dialect_enum;
+use crate::rewrite::find_ops;
 use crate::{affine, bufferize, forall, fusion, inline, linalg, linalg_ext, size_checks, tensor, testing, tosa};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,7 +20,7 @@ pub fn lower_for_evaluation(module: &mut Module) -> Result {
 }
 
 /// Brings a module to the buffer form, which has no tensors, and whose only kernel is `linalg.generic` on memrefs.
-pub fn lower_to_buffers(module: &mut Module, _options: &Options) -> Result {
+pub fn lower_to_buffers(module: &mut Module, options: &Options) -> Result {
     const STAGES: &[fn(&mut Module) -> Result] = &[
         testing::extract_test_constants,
         inline::inline_calls,
@@ -33,5 +35,16 @@ pub fn lower_to_buffers(module: &mut Module, _options: &Options) -> Result {
         fusion::fuse_elementwise_ops,
         bufferize::bufferize,
     ];
-    STAGES.iter().try_for_each(|stage| stage(module))
+    STAGES.iter().try_for_each(|stage| stage(module))?;
+    if options.fast_math {
+        allow_fast_math(module);
+    }
+    Ok(())
+}
+
+fn allow_fast_math(module: &mut Module) {
+    let fast = dialect_enum(module, "arith.fastmath", "fast");
+    for op in find_ops(module, |op| op.is_inherent("fastmath") && op.def().dialect() != "llvm") {
+        module.set_attr(op, "fastmath", fast.clone());
+    }
 }

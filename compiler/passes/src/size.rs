@@ -84,7 +84,7 @@ fn dynamic_origin(value: Value<'_>, dim: usize) -> Option<Size> {
             kept.map(|(&size, _)| Size::Known(size)).nth(dim)
         }
         "tensor.expand_shape" | "memref.expand_shape" => {
-            Some(Size::Known((*mixed_list(op, "static_output_shape", "output_shape").get(dim)?).into()))
+            Some(Size::Known(*mixed_list(op, "static_output_shape", "output_shape").get(dim)?))
         }
         "tensor.collapse_shape" | "memref.collapse_shape" => {
             let source = op.operand(0);

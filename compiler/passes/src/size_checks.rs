@@ -14,7 +14,7 @@ pub fn check_dynamic_sizes(module: &mut Module) -> Result {
     let mut checks = Checks::default();
     let involves_run_time = |op: Op<'_>| {
         let mut types = op.operands().types().chain(op.results().types());
-        matches!(op.def().dialect(), "linalg" | "linalg_ext" | "tensor")
+        matches!(op.def().dialect(), "linalg" | "linalg_ext" | "tensor" | "bufferization")
             && types.any(|ty| ty.is_index() || (ty.is_shaped() && !ty.has_static_shape()))
     };
     for op in find_ops(module, involves_run_time) {
@@ -38,7 +38,7 @@ impl Checks {
         let (view, operands) = (b.module.op(op), operands(b.module, op));
         match view.name() {
             "linalg.generic" => self.kernel(b, &Kernel::of(b.module.op(op))),
-            "linalg_ext.reverse" => {
+            "linalg_ext.reverse" | "bufferization.materialize_in_destination" => {
                 let sizes = build::dims(b, operands[1]);
                 self.has_sizes(b, operands[0], sizes);
             }

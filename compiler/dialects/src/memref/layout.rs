@@ -6,7 +6,7 @@ use rilm_ir::{
     AffineExpr, AffineMap, Attr, AttrKind, DYNAMIC, Op, Type, row_major_strides, static_product, static_sum,
 };
 
-use crate::shaped::{Mixed, Slice, collapsed_shape};
+use crate::shaped::{Index, Slice, collapsed_shape};
 
 /// MLIR asks this of the layout as an affine map, so `strided<[1]>` passes and `strided<[4, 1]>` never does.
 pub(super) fn has_identity_layout(ty: Type) -> bool {
@@ -42,7 +42,7 @@ fn strided_like(source: Type, shape: &[i64], strides: Vec<i64>, offset: i64) -> 
 /// The type of a `memref.subview` that drops no dimension.
 pub fn subview_type(source: Type, slice: &Slice) -> Option<Type> {
     let (strides, offset) = source.strides_and_offset()?;
-    let scaled = |(entry, &stride): (&Mixed, &i64)| static_product(entry.or_dynamic(), stride);
+    let scaled = |(entry, &stride): (&Index, &i64)| static_product(entry.or_dynamic(), stride);
     let offset = slice.offsets.iter().zip(&strides).map(scaled).fold(offset, static_sum);
     Some(strided_like(source, &slice.shape(), slice.strides.iter().zip(&strides).map(scaled).collect(), offset))
 }

@@ -1,49 +1,71 @@
 //! Offsets, sizes and strides, each of which is either a number or an operand.
 
-use rilm_ir::{Attr, DYNAMIC, Op, ValueId};
+use rilm_ir::{Attr, DYNAMIC, Module, Op, Type, ValueId};
 
+/// A size, offset, stride or position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Mixed {
-    Static(i64),
-    Dynamic(ValueId),
+pub enum Index {
+    Const(i64),
+    Value(ValueId),
 }
 
-impl Mixed {
-    /// The number, or [`DYNAMIC`].
-    pub fn or_dynamic(self) -> i64 {
-        if let Mixed::Static(number) = self { number } else { DYNAMIC }
+impl From<i64> for Index {
+    fn from(value: i64) -> Index {
+        Index::Const(value)
+    }
+}
+
+impl From<ValueId> for Index {
+    fn from(value: ValueId) -> Index {
+        Index::Value(value)
+    }
+}
+
+impl Index {
+    pub fn as_const(self) -> Option<i64> {
+        if let Index::Const(value) = self { Some(value) } else { None }
     }
 
-    pub fn value(self) -> Option<ValueId> {
-        if let Mixed::Dynamic(value) = self { Some(value) } else { None }
+    pub fn as_value(self) -> Option<ValueId> {
+        if let Index::Value(value) = self { Some(value) } else { None }
+    }
+
+    /// As a type holds it.
+    pub fn or_dynamic(self) -> i64 {
+        self.as_const().unwrap_or(DYNAMIC)
+    }
+
+    /// A constant, if a constant op defines the value.
+    pub fn folded(self, module: &Module) -> Index {
+        self.as_value().and_then(|value| module.value(value).constant_int()).map_or(self, Index::Const)
     }
 }
 
 /// The attribute `statics`, with each of its dynamic entries taken from the operands `dynamics`.
-pub fn mixed_list(op: Op<'_>, statics: &str, dynamics: &str) -> Vec<Mixed> {
+pub fn mixed_list(op: Op<'_>, statics: &str, dynamics: &str) -> Vec<Index> {
     let mut values = op.values(dynamics).ids().iter();
     let entry = |&number: &i64| match number {
-        DYNAMIC => values.next().map_or(Mixed::Static(DYNAMIC), |&value| Mixed::Dynamic(value)),
-        _ => Mixed::Static(number),
+        DYNAMIC => values.next().map_or(Index::Const(DYNAMIC), |&value| Index::Value(value)),
+        _ => Index::Const(number),
     };
     op.attr(statics).and_then(Attr::as_dense_array).unwrap_or_default().iter().map(entry).collect()
 }
 
 /// The attribute and the operands in which an op holds this list.
-pub fn split_mixed(list: &[Mixed]) -> (Attr, Vec<ValueId>) {
+pub fn split_mixed(list: &[Index]) -> (Attr, Vec<ValueId>) {
     (
         Attr::i64_array(list.iter().map(|entry| entry.or_dynamic())),
-        list.iter().filter_map(|entry| entry.value()).collect(),
+        list.iter().filter_map(|entry| entry.as_value()).collect(),
     )
 }
 
 /// What `memref.subview`, `tensor.extract_slice` and their kin select. There is one entry a dimension of the whole,
 /// except that `memref.reinterpret_cast` has a single offset.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Slice {
-    pub offsets: Vec<Mixed>,
-    pub sizes: Vec<Mixed>,
-    pub strides: Vec<Mixed>,
+    pub offsets: Vec<Index>,
+    pub sizes: Vec<Index>,
+    pub strides: Vec<Index>,
 }
 
 impl Slice {
@@ -58,6 +80,21 @@ impl Slice {
     /// The shape of the part before any dimension is dropped.
     pub fn shape(&self) -> Vec<i64> {
         self.sizes.iter().map(|size| size.or_dynamic()).collect()
+    }
+
+    /// The part that starts at the origin and has these sizes.
+    pub fn leading(sizes: &[Index]) -> Slice {
+        Slice { offsets: vec![0.into(); sizes.len()], sizes: sizes.to_vec(), strides: vec![1.into(); sizes.len()] }
+    }
+
+    pub fn lists(&self) -> [&[Index]; 3] {
+        [&self.offsets, &self.sizes, &self.strides]
+    }
+
+    /// The dimensions that a part of this type lacks.
+    pub fn dropped_for(&self, part: Type) -> Vec<usize> {
+        let dropped = dropped_dims(&self.shape(), part.shape()).unwrap_or_default();
+        (0..dropped.len()).filter(|&dim| dropped[dim]).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use inkwell::types::BasicType;
 use inkwell::values::InstructionOpcode::{And, PtrToInt, Sub};
 use inkwell::values::{BasicValue, FastMathFlags};
 use rilm_dialects::memref::subview_dropped_dims;
-use rilm_dialects::shaped::{Mixed, Slice, mixed_list, reassociation};
+use rilm_dialects::shaped::{Index, Slice, mixed_list, reassociation};
 use rilm_ir::{Attr, DYNAMIC, Op, Result, Type, Value};
 
 use super::code::{Code, V, built, constant_int};
@@ -109,8 +109,9 @@ impl<'m, 'c> Translator<'m, 'c> {
         self.code.view(memref.ty(), self.parts(memref))
     }
 
-    pub(super) fn mixed(&self, list: &[Mixed]) -> Vec<V<'c>> {
-        let entry = |entry: &Mixed| entry.value().map_or(self.code.index(entry.or_dynamic()), |id| self.values[&id][0]);
+    pub(super) fn mixed(&self, list: &[Index]) -> Vec<V<'c>> {
+        let entry =
+            |entry: &Index| entry.as_value().map_or(self.code.index(entry.or_dynamic()), |id| self.values[&id][0]);
         list.iter().map(entry).collect()
     }
 

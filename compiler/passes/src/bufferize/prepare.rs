@@ -1,5 +1,6 @@
 //! Rearrangements on tensors that let more ops work in place.
 
+use rilm_dialects::shaped::dropped_dims;
 use rilm_ir::{Builder, InsertPoint, Module, OpId, Result, Value, ValueId, ValueMap};
 
 use super::branches;
@@ -50,7 +51,7 @@ fn bring_source_near(module: &mut Module, insert: OpId) {
     let large = |value: Value<'_>| value.ty().shape().iter().filter(|&&size| size != 1).collect::<Vec<_>>();
     let part = module.op(insert).operand(0);
     let squeezed = defined_by(part, "tensor.expand_shape").map(|expand| expand.operand(0)).filter(|&source| {
-        let fits = rilm_dialects::shaped::dropped_dims(&Slice::of(module.op(insert)).shape(), source.ty().shape());
+        let fits = dropped_dims(&Slice::of(module.op(insert)).shape(), source.ty().shape());
         part.has_one_use() && large(source) == large(part) && fits.is_some()
     });
     let source = squeezed.unwrap_or(part);

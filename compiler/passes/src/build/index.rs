@@ -1,47 +1,9 @@
 //! Arithmetic on indices, which makes no op where the answer is known.
 
-use rilm_ir::{AffineExpr, AffineOp, Attr, Builder, DYNAMIC, Module, Type, ValueId};
+pub use rilm_dialects::shaped::Index;
+use rilm_ir::{AffineExpr, AffineOp, Attr, Builder, Type, ValueId};
 
 use super::{binary, constant};
-
-/// A size, offset, stride or position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Index {
-    Const(i64),
-    Value(ValueId),
-}
-
-impl From<i64> for Index {
-    fn from(value: i64) -> Index {
-        Index::Const(value)
-    }
-}
-
-impl From<ValueId> for Index {
-    fn from(value: ValueId) -> Index {
-        Index::Value(value)
-    }
-}
-
-impl Index {
-    pub fn as_const(self) -> Option<i64> {
-        if let Index::Const(value) = self { Some(value) } else { None }
-    }
-
-    pub fn as_value(self) -> Option<ValueId> {
-        if let Index::Value(value) = self { Some(value) } else { None }
-    }
-
-    /// As a type holds it.
-    pub fn or_dynamic(self) -> i64 {
-        self.as_const().unwrap_or(DYNAMIC)
-    }
-
-    /// A constant, if a constant op defines the value.
-    pub fn folded(self, module: &Module) -> Index {
-        self.as_value().and_then(|value| module.value(value).constant_int()).map_or(self, Index::Const)
-    }
-}
 
 /// The index as a value.
 pub fn index(b: &mut Builder<'_>, index: impl Into<Index>) -> ValueId {

@@ -1,7 +1,7 @@
 //! Tensors and memrefs.
 
-use rilm_dialects::shaped::{self, Mixed};
-use rilm_ir::{Attr, Builder, DYNAMIC, Op, OpBuilder, Type, ValueId, static_product, static_sum};
+pub use rilm_dialects::shaped::Slice;
+use rilm_ir::{Attr, Builder, DYNAMIC, OpBuilder, Type, ValueId, static_product, static_sum};
 
 use super::{Index, index};
 use crate::size::Size;
@@ -124,47 +124,6 @@ pub fn sizes_for(b: &mut Builder<'_>, ty: Type, mut size: impl FnMut(&mut Builde
 pub fn sizes_with(ty: Type, dynamic: &[ValueId]) -> Vec<Index> {
     let mut dynamic = dynamic.iter().map(|&size| Index::Value(size));
     ty.shape().iter().filter_map(|&size| if size == DYNAMIC { dynamic.next() } else { Some(size.into()) }).collect()
-}
-
-impl From<Mixed> for Index {
-    fn from(mixed: Mixed) -> Index {
-        mixed.value().map_or(Index::Const(mixed.or_dynamic()), Index::Value)
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Slice {
-    pub offsets: Vec<Index>,
-    pub sizes: Vec<Index>,
-    pub strides: Vec<Index>,
-}
-
-impl Slice {
-    pub fn of(op: Op<'_>) -> Slice {
-        let shaped::Slice { offsets, sizes, strides } = shaped::Slice::of(op);
-        let [offsets, sizes, strides] =
-            [offsets, sizes, strides].map(|list| list.into_iter().map(Index::from).collect());
-        Slice { offsets, sizes, strides }
-    }
-
-    pub fn shape(&self) -> Vec<i64> {
-        static_shape(&self.sizes)
-    }
-
-    /// The part that starts at the origin and has these sizes.
-    pub fn leading(sizes: &[Index]) -> Slice {
-        Slice { offsets: vec![0.into(); sizes.len()], sizes: sizes.to_vec(), strides: vec![1.into(); sizes.len()] }
-    }
-
-    pub fn lists(&self) -> [&[Index]; 3] {
-        [&self.offsets, &self.sizes, &self.strides]
-    }
-
-    /// The dimensions that a part of this type lacks.
-    pub fn dropped_for(&self, part: Type) -> Vec<usize> {
-        let dropped = shaped::dropped_dims(&self.shape(), part.shape()).unwrap_or_default();
-        (0..dropped.len()).filter(|&dim| dropped[dim]).collect()
-    }
 }
 
 /// That part of a tensor or a memref, at the same rank.

@@ -46,7 +46,7 @@ pub(super) fn lower_pack(b: &mut Builder<'_>, op: OpId) -> Vec<ValueId> {
         (Layout::of(view, b.ty(source).rank()), view.values("padding_value").ids().first().copied());
     let tiles = mixed_list(view, "static_inner_tiles", "inner_tiles");
     let mut packed = build::dims(b, destination);
-    packed.splice(layout.groups.len().., tiles.into_iter().map(Index::from));
+    packed.splice(layout.groups.len().., tiles);
     let split = layout.split_sizes(&packed);
     if let Some(padding) = padding {
         let padded: Vec<_> = layout.groups.iter().map(|group| build::product(b, &split[group.clone()])).collect();

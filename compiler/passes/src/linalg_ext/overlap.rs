@@ -3,6 +3,8 @@
 use rilm_ir::{Builder, Type, Value, ValueId, storage_bytes};
 
 use crate::build::{self, Index};
+use crate::nest::buffers::{may_overlap, root_of};
+use crate::rewrite::results;
 
 pub(super) enum Overlap {
     Never,
@@ -16,26 +18,13 @@ impl Overlap {
         if !first.ty().is_memref() || !second.ty().is_memref() {
             return Overlap::Never;
         }
-        let (first, second) = (viewed(first), viewed(second));
-        let is_new = |memref: Value<'_>| memref.defining_op().is_some_and(|op| op.name().starts_with("memref.alloc"));
-        let is_given = |memref: Value<'_>| {
-            let owner = memref.argument_of().filter(|block| block.is_entry()).and_then(|block| block.parent_op());
-            owner.or(memref.defining_op()).is_some_and(|op| matches!(op.name(), "func.func" | "memref.get_global"))
-        };
-        match (first, second) {
+        let (module, first, second) = (first.module(), root_of(first).id(), root_of(second).id());
+        match may_overlap(module, first, second) {
             _ if first == second => Overlap::Likely,
-            (new, other) | (other, new) if is_new(new) && (is_new(other) || is_given(other)) => Overlap::Never,
-            _ => Overlap::Unknown,
+            true => Overlap::Unknown,
+            false => Overlap::Never,
         }
     }
-}
-
-/// The memref that this is a view of.
-fn viewed(mut memref: Value<'_>) -> Value<'_> {
-    while let Some(view) = memref.defining_op().filter(|op| op.implements("ViewLikeOpInterface")) {
-        memref = view.operand(0);
-    }
-    memref
 }
 
 /// Whether the ranges of addresses of two strided memrefs meet, found when the program runs.
@@ -51,7 +40,7 @@ fn addresses(b: &mut Builder<'_>, memref: ValueId) -> [ValueId; 2] {
     let mut types = vec![Type::index(); 2 + 2 * ty.rank()];
     types[0] = Type::memref_with(&[], ty.element(), None, ty.memory_space().cloned());
     let metadata = b.op("memref.extract_strided_metadata").operand(memref).results(&types).insert();
-    let metadata = crate::rewrite::results(b.module, metadata);
+    let metadata = results(b.module, metadata);
     let (mut lowest, mut highest) = (Index::from(metadata[1]), Index::from(metadata[1]));
     for (&size, &stride) in metadata[2..].iter().zip(&metadata[2 + ty.rank()..]) {
         let last = build::sub(b, size, 1);

@@ -1,34 +1,17 @@
 //! From `linalg.generic` and `memref.copy` to a [`Nest`].
 
 use rilm_dialects::linalg::{IteratorType, Structured};
-use rilm_ir::{AffineExpr, AffineMap, AffineOp, Builder, Flag, InsertPoint, Module, Op, OpId, Type, ValueId};
+use rilm_ir::{AffineExpr, AffineMap, Builder, Flag, InsertPoint, Module, Op, OpId, Type, ValueId};
 
 use super::buffers::{Sizes, layout, may_overlap, root_of};
 use super::extent::Extent;
 use super::serial::subscripts;
 use super::{Access, Input, Loop, Nest, Output};
 use crate::build::{self, Index};
-
-/// `constant + sum(coefficient * loop)`.
-struct Linear {
-    constant: i64,
-    coefficients: Vec<i64>,
-}
-
-fn linear(expr: &AffineExpr, loop_count: usize) -> Option<Linear> {
-    let is_linear = expr.is_pure_affine()
-        && !expr
-            .any(&mut |part| matches!(part, AffineExpr::Binary(op, _) if ![AffineOp::Add, AffineOp::Mul].contains(op)));
-    let at = |unit: usize| expr.evaluate(&(0..loop_count).map(|dim| i64::from(dim == unit)).collect::<Vec<_>>(), &[]);
-    let constant = at(loop_count).filter(|_| is_linear)?;
-    Some(Linear {
-        constant,
-        coefficients: (0..loop_count).map(|dim| at(dim)?.checked_sub(constant)).collect::<Option<_>>()?,
-    })
-}
+use crate::linalg::Linear;
 
 fn linear_map(map: &AffineMap) -> Option<Vec<Linear>> {
-    map.results.iter().map(|result| linear(result, map.dims)).collect()
+    map.results.iter().map(|result| Linear::of(result, map.dims)).collect()
 }
 
 /// Whether the order in which the op runs among others of its kind cannot matter.
@@ -110,12 +93,12 @@ pub fn read_generic(module: &mut Module, op: OpId, sizes: &mut Sizes) -> Option<
 /// Which loops are reductions, if all outputs agree on that and no two parallel iterations meet.
 fn reducing_loops(output_maps: &[AffineMap], kinds: &[IteratorType], sizes: &[i64]) -> Option<Vec<bool>> {
     let outputs: Vec<_> = output_maps.iter().map(linear_map).collect::<Option<_>>()?;
-    let loops_of = |result: &Linear| result.coefficients.iter().filter(|&&coefficient| coefficient != 0).count();
+    let loops_of = |result: &Linear| result.factors.iter().filter(|&&coefficient| coefficient != 0).count();
     if outputs.iter().flatten().any(|result| loops_of(result) > 1) {
         return None;
     }
     let reduces = |dim: usize| {
-        let moving = outputs.iter().filter(|map| map.iter().any(|result| result.coefficients[dim] != 0)).count();
+        let moving = outputs.iter().filter(|map| map.iter().any(|result| result.factors[dim] != 0)).count();
         let is_parallel = sizes[dim] == 1 || (moving == outputs.len() && kinds[dim] == IteratorType::Parallel);
         (is_parallel || moving == 0).then_some(!is_parallel)
     };
@@ -146,8 +129,7 @@ fn access(b: &mut Builder<'_>, memref: ValueId, map: &AffineMap, loops: &[Loop],
             subscripts.iter().zip(&own_strides).map(|(subscript, stride)| stride.times(&factor(subscript).into()));
         terms.fold(start, |sum, term| sum.plus(&term, b))
     };
-    let strides =
-        (0..loops.len()).map(|position| along(0.into(), &|subscript| subscript.coefficients[position])).collect();
+    let strides = (0..loops.len()).map(|position| along(0.into(), &|subscript| subscript.factors[position])).collect();
     let offset = along(offset.into(), &|subscript| subscript.constant).emit(b);
     Some(Access {
         buffer: Some(root_of(b.module.value(memref)).id()),

@@ -8,7 +8,7 @@ use rilm_ir::{AffineMap, Attr, Builder, Dense, Module, OpId, Result, Type, Value
 
 pub(crate) use padding::{concat, pad};
 
-use crate::build::{self, Index};
+use crate::build;
 use crate::rewrite::{operands, replace_ops};
 
 /// Leaves of the tensor dialect only what is plain to do on buffers. A splat constant becomes a kernel too, so that it
@@ -85,8 +85,7 @@ fn element_at(b: &mut Builder<'_>, op: OpId, indices: &[ValueId]) -> ValueId {
 fn lower_pad(b: &mut Builder<'_>, op: OpId) -> ValueId {
     let view = b.module.op(op);
     let (source, ty) = (view.operand(0).id(), view.result(0).ty());
-    let list = |statics, dynamics| mixed_list(view, statics, dynamics).into_iter().map(Index::from).collect::<Vec<_>>();
-    let (low, high) = (list("static_low", "low"), list("static_high", "high"));
+    let (low, high) = (mixed_list(view, "static_low", "low"), mixed_list(view, "static_high", "high"));
     let sizes = build::sizes_for(b, ty, |b, dim| {
         let (inner, border) = (build::dim(b, source, dim), build::add(b, low[dim], high[dim]));
         build::add(b, inner, border)

@@ -9,15 +9,17 @@ mod pointwise;
 mod reductions;
 mod resize;
 mod shapes;
+mod storage;
 mod windows;
 
-use rilm_ir::{Builder, DYNAMIC, Module, Op, OpId, Result, Type, Value, ValueId};
+use rilm_ir::{Attr, Builder, DYNAMIC, Module, Op, OpId, Result, Type, Value, ValueId};
 
 use self::shapes::Shapes;
 use crate::build::{self, Index};
 use crate::rewrite::{defined_by, erase_unused, find_ops, replace_ops, results, unsupported};
 
 pub fn tosa_to_linalg(module: &mut Module) -> Result {
+    storage::use_storage_types(module);
     let is_tosa = |op: Op<'_>| op.def().dialect() == "tosa";
     let mut shapes = Shapes::default();
     replace_ops(
@@ -83,6 +85,12 @@ fn with_rank(value: Value<'_>) -> Option<ValueId> {
     origins.find(|value| !value.ty().is_tensor() || value.ty().has_rank()).map(Value::id)
 }
 
+/// The integers of a quantized constant may be written with another signedness than they have.
+fn typed(values: &Attr, ty: Type) -> Attr {
+    let other = values.as_dense().filter(|dense| dense.ty().element() != ty.element());
+    other.map_or_else(|| values.clone(), |dense| Attr::dense(dense.reshaped(dense.ty().with_element(ty.element()))))
+}
+
 fn lower(b: &mut Builder<'_>, op: OpId, shapes: &Shapes) -> Result<Vec<ValueId>> {
     let view = b.module.op(op);
     let types = view.operands().types().chain(view.results().types());
@@ -94,7 +102,7 @@ fn lower(b: &mut Builder<'_>, op: OpId, shapes: &Shapes) -> Result<Vec<ValueId>>
     let ty = view.results().types().next().ok_or_else(|| unsupported(view, "to kernels"))?;
     let site = &Site { op, name: &view.name()["tosa.".len()..], operands, ty };
     let value = match site.name {
-        "const" => view.attr("values").cloned().map(|values| build::constant(b, values)),
+        "const" => view.attr("values").map(|values| typed(values, ty)).map(|values| build::constant(b, values)),
         "fft2d" | "rfft2d" => return Ok(fourier::lower(b, site)),
         "resize" => resize::lower(b, site, shapes),
         _ => layout::lower(b, site, shapes)
