@@ -414,6 +414,15 @@ impl Module {
         self.ops[op.index()].erased = true;
     }
 
+    /// Appends an op of a tree that is being taken apart, and leaves its old block in disorder.
+    #[inline]
+    pub fn adopt(&mut self, block: BlockId, op: OpId) {
+        let data = &mut self.ops[op.index()];
+        (data.parent, data.next) = (Some(block), None);
+        self.join(block, self.blocks[block.index()].last, Some(op));
+        self.blocks[block.index()].last = Some(op);
+    }
+
     /// The op after this one in its block.
     #[inline]
     pub fn next_op(&self, op: OpId) -> Option<OpId> {
@@ -494,8 +503,21 @@ impl Module {
         }
     }
 
-    /// Drops the use lists, so that a bulk change need not keep them up.
-    pub fn forget_uses(&mut self) {
+    /// Makes room for this many more ops of the usual size, since growing an arena leaves its old memory behind.
+    pub fn reserve(&mut self, ops: usize) {
+        self.ops.reserve(ops);
+        self.places.reserve(ops);
+        self.values.reserve(2 * ops);
+        self.definition_pool.reserve(2 * ops);
+        self.operand_pool.reserve(3 * ops);
+        self.attr_pool.reserve(2 * ops);
+        self.blocks.reserve(ops / 2);
+        self.regions.reserve(ops / 2);
+    }
+
+    /// Drops the use lists and symbol tables, so that a bulk change need not keep them up.
+    pub fn forget_indexes(&mut self) {
+        self.symbols = SymbolTables::default();
         self.uses.take();
     }
 

@@ -85,6 +85,7 @@ impl Borrow<TypeKind> for TypeNode {
 pub struct Type(&'static TypeNode);
 
 impl PartialEq for Type {
+    #[inline]
     fn eq(&self, other: &Type) -> bool {
         std::ptr::eq(self.0, other.0)
     }

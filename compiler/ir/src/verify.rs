@@ -32,6 +32,15 @@ const PARALLEL_FROM: usize = 64;
 #[derive(Default)]
 pub struct Verdicts(Vec<AtomicU8>);
 
+impl Verdicts {
+    /// Says that an isolated op has been linked anew, and whether that showed its uses to be dominated.
+    pub fn vouch_for_dominance(&mut self, op: crate::OpId, is_evident: bool) {
+        self.0.resize_with(self.0.len().max(op.index() + 1), AtomicU8::default);
+        let known = self.0[op.index()].get_mut();
+        *known = if is_evident { *known | DOMINANCE_PASSED } else { *known & !(DOMINANCE_PASSED | TREE_PASSED) };
+    }
+}
+
 pub fn verify(module: &Module, mode: Mode) -> Vec<Diagnostic> {
     reverify(module, mode, &mut Verdicts::default())
 }

@@ -2,6 +2,7 @@
 //!
 //! Every function here takes a module that [`rilm_passes::cpu::lower_for_cpu`] has lowered.
 
+mod constructors;
 mod header;
 mod jit;
 mod library;

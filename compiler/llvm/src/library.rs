@@ -37,7 +37,7 @@ pub fn build(module: &Module, target: &Target, artifact: Artifact) -> Result<Vec
     if artifact == Artifact::SharedLibrary {
         let objects = in_parallel(plan.units.len() + usize::from(support.is_some()), |unit| match support {
             Some(support) if unit == plan.units.len() => {
-                let (context, machine) = (Context::create(), Machine::new(target));
+                let (machine, context) = (Machine::new(target), Context::create());
                 Ok(machine.emit(&support.load(&context, &machine), FileType::Object))
             }
             _ => Machine::object(&plan, unit),
@@ -45,7 +45,7 @@ pub fn build(module: &Module, target: &Target, artifact: Artifact) -> Result<Vec
         return link(&objects, target.architecture())
             .map_err(|fault| module.root().plain_error(fault.to_string()).with_code(Code::Runtime));
     }
-    let (context, machine) = (Context::create(), Machine::new(target));
+    let (machine, context) = (Machine::new(target), Context::create());
     let code = machine.unit(&context, &plan, 0)?;
     if let Some(support) = support {
         code.link_in_module(support.load(&context, &machine)).expect("the support has names of its own");

@@ -28,6 +28,8 @@ pub fn triple(architecture: Architecture) -> &'static str {
 fn initialize() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
+        // SAFETY: every use of LLVM starts with a `Machine`, and so here.
+        unsafe { crate::constructors::run() };
         let config = InitializationConfig { asm_parser: false, disassembler: false, ..InitializationConfig::default() };
         targets::Target::initialize_x86(&config);
         targets::Target::initialize_aarch64(&config);
@@ -102,7 +104,7 @@ impl Machine {
     }
 
     pub fn object(plan: &Plan<'_>, unit: usize) -> Result<Vec<u8>> {
-        let (context, machine) = (Context::create(), Machine::new(&plan.target));
+        let (machine, context) = (Machine::new(&plan.target), Context::create());
         let module = machine.unit(&context, plan, unit)?;
         Ok(machine.emit(&module, FileType::Object))
     }

@@ -29,6 +29,10 @@ impl Options {
 /// Replaced ops stay in the arenas. After this much more text than the chunk has was parsed, it starts afresh.
 const SLACK_BYTES: u64 = 64 << 10;
 
+/// For guessing the number of ops. A piece that is longer than this is one line, most likely of data.
+const MOST_BYTES_COUNTED: usize = 8 << 10;
+const LEAST_BYTES_AN_OP: usize = 40;
+
 /// Spans are offsets into its own source.
 pub struct Chunk {
     registry: &'static Registry,
@@ -46,8 +50,11 @@ pub struct Chunk {
 impl Chunk {
     /// The calling thread needs a stack of [`rilm_ir::limits::STACK_BYTES`] for the deepest input.
     pub fn new(registry: &'static Registry, source: Source, options: Options) -> Chunk {
-        let parsed =
-            parse_file(registry, &source, options, (Module::new(registry), Tables::default(), Reusable::default()));
+        let (mut module, mut tables) = (Module::new(registry), Tables::default());
+        let likely_ops = source.pieces().map(|(_, text)| text.len().min(MOST_BYTES_COUNTED) / LEAST_BYTES_AN_OP).sum();
+        module.reserve(likely_ops);
+        tables.reserve(likely_ops);
+        let parsed = parse_file(registry, &source, options, (module, tables, Reusable::default()));
         Chunk::finish(registry, source, options, parsed, Verdicts::default(), NearOps::default())
     }
 
@@ -74,11 +81,11 @@ impl Chunk {
         source: Source,
         options: Options,
         parsed: Parsed,
-        verdicts: Verdicts,
+        mut verdicts: Verdicts,
         near_ops: NearOps,
     ) -> Chunk {
         let Parsed { mut module, mut tables, errors, notices, stopped, aliases_changed, bytes_parsed } = parsed;
-        let link_errors = link(&mut module, &mut tables, aliases_changed);
+        let link_errors = link(&mut module, &mut tables, &mut verdicts, aliases_changed);
         let bytes_parsed = bytes_parsed.into();
         let mut chunk = Chunk {
             registry,

@@ -3,6 +3,7 @@
 //! An operand always ends up with the type that the text gives it: where its name is undefined or has another type, it
 //! is a placeholder. So every op can be verified on its own terms.
 
+use rilm_ir::verify::Verdicts;
 use rilm_ir::{Attr, Code, Damage, Diagnostic, Error, Flag, Focus, Module, OpId, OpKind, Span, Type, ValueId, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -43,6 +44,7 @@ struct Forward {
 struct Linker<'a> {
     module: &'a mut Module,
     tables: &'a mut Tables,
+    verdicts: &'a mut Verdicts,
     bindings: Vec<Option<Binding>>,
     /// What each definition in scope replaced.
     shadowed: Vec<(Name, Option<Binding>)>,
@@ -50,17 +52,30 @@ struct Linker<'a> {
     opaque_depth: u32,
     /// Rises with all that makes an op's links depend on what is outside it.
     loose_ends: usize,
+    /// In the current isolated op, no region has several blocks and no name is used before its definition. Then the
+    /// scoping of names alone shows that definitions dominate their uses.
+    is_sequential: bool,
+    /// How many ops around the current one are not isolated.
+    plain_depth: u32,
     relink_locations: bool,
     mistyped: FxHashSet<(ValueId, Type)>,
     errors: Vec<LinkError>,
 }
 
-pub(crate) fn link(module: &mut Module, tables: &mut Tables, aliases_changed: bool) -> Vec<LinkError> {
+pub(crate) fn link(
+    module: &mut Module,
+    tables: &mut Tables,
+    verdicts: &mut Verdicts,
+    aliases_changed: bool,
+) -> Vec<LinkError> {
     let root = module.root().id();
     let mut linker = Linker {
         bindings: vec![None; tables.name_count()],
         module,
         tables,
+        verdicts,
+        is_sequential: true,
+        plain_depth: 0,
         shadowed: Vec::new(),
         forward: FxHashMap::default(),
         opaque_depth: 0,
@@ -229,6 +244,7 @@ impl Linker<'_> {
         if !self.forward.is_empty() {
             for Forward { op, index, optional } in self.forward.remove(&definition.name).unwrap_or_default() {
                 let written = *self.written(op, index);
+                self.is_sequential = false;
                 if !optional && self.is_in_header(value) {
                     let first = self.use_span(op, index);
                     self.name_in_use(definition.name, first, value, owner);
@@ -278,7 +294,9 @@ impl Linker<'_> {
             return;
         }
         let (loose_ends, mark) = (self.loose_ends, self.shadowed.len());
-        let outer_forward = is_isolated.then(|| std::mem::take(&mut self.forward));
+        let outer =
+            is_isolated.then(|| (std::mem::take(&mut self.forward), std::mem::replace(&mut self.is_sequential, true)));
+        self.plain_depth += u32::from(!is_isolated);
         if is_unknown {
             self.bind_header_names(id);
             self.opaque_depth += 1;
@@ -287,6 +305,7 @@ impl Linker<'_> {
         for index in 0..regions {
             let mark = self.shadowed.len();
             let blocks = self.module.op(id).region(index).blocks().len();
+            self.is_sequential &= blocks <= 1;
             for position in 0..blocks {
                 self.block(id, self.module.op(id).region(index).block(position).id());
             }
@@ -297,8 +316,10 @@ impl Linker<'_> {
         }
         self.opaque_depth -= u32::from(is_unknown);
         self.close_scope(mark);
-        if let Some(forward) = outer_forward {
-            self.forward = forward;
+        self.plain_depth -= u32::from(!is_isolated);
+        if let Some(outer) = outer {
+            self.verdicts.vouch_for_dominance(id, stands_alone && self.is_sequential && self.plain_depth == 0);
+            (self.forward, self.is_sequential) = outer;
             let closed = stands_alone && loose_ends == self.loose_ends;
             self.tables.ops.get_mut(id.index()).into_iter().for_each(|record| record.closed = closed);
         }

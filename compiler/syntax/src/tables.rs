@@ -44,6 +44,8 @@ pub(crate) struct OpRecord {
     pub surroundings: Surroundings,
     /// How many bytes from its start the parser looked at; 0 for an op that must be parsed again after any edit.
     pub seen_bytes: u32,
+    /// How far from its start the token after it is.
+    pub next_token: u32,
     pub aliases_before: u32,
     /// Its location is an alias, which may be defined further on.
     pub location_alias: Option<Name>,
@@ -82,6 +84,12 @@ impl Tables {
     #[inline]
     pub fn intern(&mut self, text: &str) -> Name {
         Name(self.names.get_index_of(text).unwrap_or_else(|| self.names.insert_full(text.into()).0) as u32)
+    }
+
+    pub fn reserve(&mut self, ops: usize) {
+        self.ops.reserve(ops);
+        self.uses.reserve(3 * ops);
+        self.definitions.reserve(2 * ops);
     }
 
     pub fn find(&self, text: &str) -> Option<Name> {

@@ -63,7 +63,7 @@ impl<'s> Parser<'s> {
         let op = self.create_op(&mut state, location, damage);
         self.module.insert(InsertPoint::End(block), op);
         let record = &mut self.tables.ops[op.index()];
-        record.surroundings = surroundings;
+        (record.surroundings, record.next_token) = (surroundings, self.token.start - start);
         record.aliases_before = self.tables.aliases.len() as u32;
         if damage == Damage::None && irregularities == self.irregularities && state.successors.is_empty() {
             // The lexer decides where a token ends by at most three more bytes.

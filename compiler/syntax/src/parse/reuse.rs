@@ -3,11 +3,11 @@
 //! After an edit the parser runs from the top as ever. Where it is about to read an op whose text and surroundings are
 //! what they were, it moves the old op into the new tree and skips its text.
 
-use rilm_ir::{BlockId, InsertPoint, Module, Op, OpId, Span};
+use rilm_ir::{BlockId, Module, Op, OpId, Span};
 
 use super::Parser;
 use crate::Notice;
-use crate::tables::{Aliases, Surroundings, Tables};
+use crate::tables::{Aliases, OpRecord, Surroundings, Tables};
 
 #[derive(Default)]
 pub(crate) struct Reusable {
@@ -42,7 +42,7 @@ impl Reusable {
         }
         let (mut ops, mut lost) = (Vec::new(), Vec::new());
         sort(module.root(), tables, replaced, &mut ops, &mut lost);
-        module.forget_uses();
+        module.forget_indexes();
         lost.into_iter().for_each(|op| module.abandon(op));
         let delta = new_length.wrapping_sub(replaced.len());
         module.shift_places(replaced.end, delta);
@@ -57,32 +57,60 @@ impl Reusable {
 
     /// Erases the old ops that found no place.
     pub(super) fn discard(&mut self, module: &mut Module) {
-        self.ops.drain(..).chain(self.missed.drain(..)).for_each(|op| module.erase(op));
+        let unplaced = self.ops.drain(..).chain(self.missed.drain(..));
+        unplaced
+            .flat_map(|op| module.op(op).descendants())
+            .collect::<Vec<_>>()
+            .into_iter()
+            .for_each(|op| module.abandon(op));
     }
 }
 
 impl Parser<'_> {
-    /// Appends the old op that starts at the next token, if there is one that would be read the same again.
+    /// Appends the old op that starts at the next token, if it would be read the same again, and with it those that
+    /// still follow it directly.
     #[inline]
     pub(super) fn reuse(&mut self, block: BlockId, surroundings: Surroundings) -> bool {
-        let (module, start) = (&self.module, self.token.start);
-        while let Some(op) = self.reusable.ops.pop_if(|op| module.op(*op).place().whole.start <= start) {
-            let (record, whole) = (self.tables.op(op), module.op(op).place().whole);
-            if whole.start == start
-                && record.surroundings == surroundings
-                && record.aliases_before as usize <= self.reusable.same_aliases
-            {
-                self.module.insert(InsertPoint::End(block), op);
-                self.looked_at(start + record.seen_bytes);
-                let notices =
-                    &self.reusable.notices[self.reusable.notices.partition_point(|notice| notice.span.start < start)..];
-                self.notices.extend(notices.iter().take_while(|notice| notice.span.start < whole.end));
-                self.reusable.bytes_skipped += whole.len();
-                self.seek(whole.end);
-                return true;
-            }
-            self.reusable.missed.push(op);
+        let start = self.token.start;
+        let Some((mut whole, mut record)) = self.take_reusable(block, start, |old| old == surroundings) else {
+            return false;
+        };
+        let is_sibling = |old: Surroundings| {
+            old == Surroundings { indent: old.indent, ..surroundings } && old.indent >= surroundings.indent
+        };
+        // An op that stands further out has to be checked for a missing brace before it.
+        let continues = surroundings.depth == 0 || surroundings.indent > self.surroundings.indent.map(|own| own + 1);
+        while continues && let Some(next) = self.take_reusable(block, whole.start + record.next_token, is_sibling) {
+            (whole, record) = next;
         }
-        false
+        let notices =
+            &self.reusable.notices[self.reusable.notices.partition_point(|notice| notice.span.start < start)..];
+        self.notices.extend(notices.iter().take_while(|notice| notice.span.start < whole.end));
+        self.reusable.bytes_skipped += whole.end - start;
+        self.seek(whole.end);
+        true
+    }
+
+    #[inline]
+    fn take_reusable(
+        &mut self,
+        block: BlockId,
+        start: u32,
+        fits: impl Fn(Surroundings) -> bool,
+    ) -> Option<(Span, OpRecord)> {
+        let module = &self.module;
+        let start_of = |op: OpId| module.op(op).place().whole.start;
+        while let Some(passed) = self.reusable.ops.pop_if(|op| start_of(*op) < start) {
+            self.reusable.missed.push(passed);
+        }
+        let op = self.reusable.ops.last().copied().filter(|&op| start_of(op) == start)?;
+        let record = self.tables.op(op);
+        if !fits(record.surroundings) || record.aliases_before as usize > self.reusable.same_aliases {
+            return None;
+        }
+        self.reusable.ops.pop();
+        self.module.adopt(block, op);
+        self.looked_at(start + record.seen_bytes);
+        Some((self.module.op(op).place().whole, record))
     }
 }
