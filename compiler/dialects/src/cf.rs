@@ -6,7 +6,12 @@ use rilm_syntax::{Delimiter, Hooks, Operand, Parser, Printer, TokenKind};
 
 pub(crate) fn register(hooks: &mut Hooks) {
     hooks.op("switch").verify(verify_switch);
-    hooks.directive("SwitchOpCases", Directive::new(parse_cases, print_cases));
+    hooks.directive("SwitchOpCases", switch_cases());
+}
+
+/// `default: ^a, 1: ^b(%x : i32)`.
+pub(crate) fn switch_cases() -> Directive {
+    Directive::new(parse_cases, print_cases)
 }
 
 fn verify_switch(op: Op<'_>) -> Verdict {

@@ -7,6 +7,7 @@ mod builtin;
 mod cf;
 mod complex;
 mod func;
+mod gpu;
 mod index;
 pub mod linalg;
 mod linalg_ext;
@@ -61,6 +62,7 @@ fn register(dialect: &str, hooks: &mut Hooks) {
         "cf" => cf::register(hooks),
         "complex" => complex::register(hooks),
         "func" => func::register(hooks),
+        "gpu" => gpu::register(hooks),
         "index" => index::register(hooks),
         "linalg_ext" => linalg_ext::register(hooks),
         "quant" => quant::register(hooks),

@@ -49,7 +49,10 @@ fn parse_specifier(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
     let written = Encoding::from_attr(&attr).ok_or_else(|| p.error("invalid kind of attribute specified"))?;
     p.expect(TokenKind::Greater)?;
     let levels = written.levels.iter().map(|level| LevelType { unique: true, ordered: true, ..*level }).collect();
-    Ok(vec![Encoding { slices: written.slices, ..Encoding::new(levels) }.to_attr(p.registry)])
+    let mut params = Encoding { slices: written.slices, ..Encoding::new(levels) }.to_params();
+    // MLIR gives it no map back to dimensions, so it differs from any encoding in the text, and has its own alias.
+    params[2] = Attr::unit();
+    Ok(vec![p.registry.make_attr(Encoding::NAME, params)])
 }
 
 fn parse_encoding(p: &mut Parser<'_>) -> Result<Vec<Attr>> {

@@ -1,12 +1,22 @@
 //! `spirv.Constant`.
 
-use rilm_ir::{Attr, AttrKind, Op, Result, Type, Verdict, bail, ensure};
+use rilm_ir::{Attr, AttrKind, Op, Result, Type, Value, Verdict, bail, ensure};
 use rilm_syntax::{Hooks, Namer, OpState, Parser, Printer, TokenKind};
 
 use super::SpirvType;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("Constant").syntax(parse, print).verify(verify).result_names(name_result);
+}
+
+/// The number that a `spirv.Constant` gives the value.
+pub(super) fn integer(value: Value<'_>) -> Option<i64> {
+    value.defining_op().filter(|op| op.is("spirv.Constant"))?.int_attr("value")
+}
+
+/// Whether one of these ops of the dialect defines the value.
+pub(super) fn comes_from(value: Value<'_>, names: &[&str]) -> bool {
+    value.defining_op().and_then(|op| op.name().strip_prefix("spirv.")).is_some_and(|name| names.contains(&name))
 }
 
 fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result {

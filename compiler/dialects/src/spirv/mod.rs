@@ -1,11 +1,24 @@
 //! The `spirv` dialect. Its types and its target attributes are not in ODS, so they are defined here.
 
 mod abi;
+mod arithmetic;
+mod casts;
+mod composite;
 mod constant;
+mod control;
 mod extended;
+mod function;
+mod group;
+mod image;
+mod matrix;
+mod memory;
+mod module;
+mod specialization;
+mod syntax;
 mod target;
 mod type_syntax;
 mod types;
+mod variable;
 
 use rilm_ir::{Attr, AttrKind, Catalog, Instance, Result, Type};
 use rilm_syntax::{Hooks, Parser};
@@ -16,11 +29,23 @@ pub use types::{Decoration, Image, Member, SpirvType, Struct, pointer_type};
 
 pub fn register(hooks: &mut Hooks) {
     abi::register(hooks);
+    arithmetic::register(hooks);
+    casts::register(hooks);
+    composite::register(hooks);
     constant::register(hooks);
+    control::register(hooks);
     extended::register(hooks);
+    function::register(hooks);
+    group::register(hooks);
+    image::register(hooks);
+    matrix::register(hooks);
+    memory::register(hooks);
+    module::register(hooks);
+    specialization::register(hooks);
     target::register(hooks);
     type_syntax::register(hooks);
     types::register(hooks);
+    variable::register(hooks);
 }
 
 /// The case of an enum attribute such as `spirv.storage_class`, if it has one with this keyword.

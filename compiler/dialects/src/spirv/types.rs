@@ -132,6 +132,19 @@ impl SpirvType {
         ty.instance_of("spirv.ptr")?.params[0].as_type()
     }
 
+    /// Equality, where a struct that is only named equals the struct of that name.
+    pub(super) fn same(a: Type, b: Type) -> bool {
+        a == b
+            || match (SpirvType::of(a), SpirvType::of(b)) {
+                (Some(SpirvType::Struct(a)), Some(SpirvType::Struct(b))) => a.name.is_some() && a.name == b.name,
+                (
+                    Some(SpirvType::Pointer { pointee, class }),
+                    Some(SpirvType::Pointer { pointee: to, class: other }),
+                ) => class == other && SpirvType::same(pointee, to),
+                _ => false,
+            }
+    }
+
     /// The type of a member or an element of a composite. Only for a struct must `index` be in range.
     pub fn part(ty: Type, index: usize) -> Option<Type> {
         if ty.is_vector() {
@@ -153,6 +166,42 @@ impl SpirvType {
 pub fn pointer_type(catalog: &'static dyn Catalog, pointee: Type, class: Attr) -> Type {
     let def = catalog.type_def("spirv.ptr").expect("the dialect defines it");
     Type::new(TypeKind::Dialect(Instance { def, params: vec![Attr::of_type(pointee), class] }))
+}
+
+/// The keyword of a pointer's storage class; empty for any other type.
+pub(super) fn storage_class(pointer: Type) -> &'static str {
+    pointer.instance_of("spirv.ptr").map_or("", |it| super::keyword(&it.params[1]))
+}
+
+/// The element of a vector; any other type is its own.
+pub(super) fn scalar_of(ty: Type) -> Type {
+    if ty.is_vector() { ty.element() } else { ty }
+}
+
+pub(super) fn is_scalar(ty: Type) -> bool {
+    matches!((ty.is_int(), ty.width()), (true, Some(1 | 8)) | (_, Some(16 | 32 | 64)))
+}
+
+pub(super) fn is_composite(ty: Type) -> bool {
+    match SpirvType::of(ty) {
+        Some(kind) => !matches!(kind, SpirvType::Pointer { .. } | SpirvType::Image(_) | SpirvType::SampledImage(_)),
+        None => ty.is_vector() && matches!(ty.shape(), [2 | 3 | 4 | 8 | 16]) && is_scalar(ty.element()),
+    }
+}
+
+/// How many members, elements or columns a composite has, if its type tells.
+pub(super) fn part_count(ty: Type) -> Option<i64> {
+    match SpirvType::of(ty) {
+        Some(SpirvType::Array { count, .. } | SpirvType::Matrix { columns: count, .. }) => Some(count.into()),
+        Some(SpirvType::Struct(it)) => Some(it.members.len() as i64),
+        Some(SpirvType::Tensor { shape, .. }) => Type::tensor(shape?, ty).element_count(),
+        _ => ty.element_count().filter(|_| ty.is_vector()),
+    }
+}
+
+/// That of a scalar, a whole vector or a pointer.
+pub(super) fn bit_width(ty: Type) -> i64 {
+    scalar_of(ty).width().map_or(64, |width| i64::from(width).saturating_mul(part_count(ty).unwrap_or(1)))
 }
 
 fn element_type(ty: Type) -> Option<Type> {

@@ -74,6 +74,14 @@ impl<'s> Parser<'s> {
         result
     }
 
+    /// Reads an op in the generic form, without names for its results, into a block that the text leaves out.
+    pub fn generic_op_into(&mut self, block: BlockId) -> Result {
+        if !self.at(TokenKind::String) {
+            return Err(self.wrong_token("expected operation name in quotes"));
+        }
+        self.nested(|p| p.op(block))
+    }
+
     fn fresh_state(&mut self) -> OpState {
         let Some(mut state) = self.spare_states.pop() else {
             return OpState {
