@@ -11,30 +11,36 @@ use rilm_ir::limits::MAX_FILE_BYTES;
 
 use crate::io::Io;
 
+/// Copying a file of this size costs more than mapping it.
+const MAPPED_FROM_BYTES: usize = 1 << 20;
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 
 /// The text of a file as UTF-8, or of standard input for `-`.
 pub fn read_source(path: &Path, io: &mut Io<'_>) -> anyhow::Result<Bytes> {
-    if path == Path::new("-") { read_text(&mut io.stdin, 0, path) } else { read_file(&io.resolve(path)) }
+    if path == Path::new("-") { read_text(&mut io.stdin, path) } else { read_file(&io.resolve(path)) }
 }
 
 pub fn read_file(path: &Path) -> anyhow::Result<Bytes> {
     let file = File::open(path).with_context(|| format!("cannot open '{}'", path.display()))?;
-    read_text(&file, file.metadata()?.len() as usize, path)
+    let size = file.metadata()?.len() as usize;
+    check_size(path, size)?;
+    if size < MAPPED_FROM_BYTES {
+        return read_text(&file, path);
+    }
+    // SAFETY: like other compilers, we count on nobody changing a large source while we read it.
+    let mapped = unsafe { memmap2::MmapOptions::new().populate().map(&file) };
+    decoded(path, Bytes::from_owner(mapped.with_context(|| format!("cannot read '{}'", path.display()))?))
 }
 
-fn read_text(reader: impl Read, expected_size: usize, path: &Path) -> anyhow::Result<Bytes> {
-    let (name, mut bytes) = (path.display(), Vec::new());
-    if expected_size <= MAX_FILE_BYTES {
-        bytes.reserve_exact(expected_size + 1);
-        reader
-            .take(MAX_FILE_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)
-            .with_context(|| format!("cannot read '{name}'"))?;
-    }
-    check_size(path, expected_size)?;
-    check_text(path, &bytes)?;
-    Ok(rilm_syntax::decode(bytes.into()))
+fn read_text(reader: impl Read, path: &Path) -> anyhow::Result<Bytes> {
+    let mut bytes = Vec::new();
+    let read = reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
+    read.with_context(|| format!("cannot read '{}'", path.display()))?;
+    decoded(path, bytes.into())
+}
+
+fn decoded(path: &Path, bytes: Bytes) -> anyhow::Result<Bytes> {
+    check_text(path, &bytes).map(|()| rilm_syntax::decode(bytes))
 }
 
 fn check_size(path: &Path, size: usize) -> anyhow::Result<()> {

@@ -85,7 +85,7 @@ impl Chunk {
         near_ops: NearOps,
     ) -> Chunk {
         let Parsed { mut module, mut tables, errors, notices, stopped, aliases_changed, bytes_parsed } = parsed;
-        let link_errors = link(&mut module, &mut tables, &mut verdicts, aliases_changed);
+        let link_errors = link(&mut module, &mut tables, &mut verdicts, options.mode, aliases_changed);
         let bytes_parsed = bytes_parsed.into();
         let mut chunk = Chunk {
             registry,
@@ -125,7 +125,7 @@ impl Chunk {
         self.diagnostics.append(&mut found);
         let independent = link_errors.into_iter().filter(|error| error.cause.is_none_or(|op| !failed.contains(&op)));
         self.diagnostics.extend(independent.map(|error| error.diagnostic));
-        diagnose(&self.notices, self.registry, &mut self.near_ops, &mut self.diagnostics);
+        diagnose(&self.notices, &self.source, self.registry, &mut self.near_ops, &mut self.diagnostics);
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     }
 

@@ -3,8 +3,9 @@
 //! An operand always ends up with the type that the text gives it: where its name is undefined or has another type, it
 //! is a placeholder. So every op can be verified on its own terms.
 
-use rilm_ir::verify::Verdicts;
+use rilm_ir::verify::{Mode, Verdicts};
 use rilm_ir::{Attr, Code, Damage, Diagnostic, Error, Flag, Focus, Module, OpId, OpKind, Span, Type, ValueId, nearest};
+use rilm_ir::{AttrKind, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::registry::OpSyntax;
@@ -57,6 +58,7 @@ struct Linker<'a> {
     is_sequential: bool,
     /// How many ops around the current one are not isolated.
     plain_depth: u32,
+    is_recovering: bool,
     relink_locations: bool,
     mistyped: FxHashSet<(ValueId, Type)>,
     errors: Vec<LinkError>,
@@ -66,6 +68,7 @@ pub(crate) fn link(
     module: &mut Module,
     tables: &mut Tables,
     verdicts: &mut Verdicts,
+    mode: Mode,
     aliases_changed: bool,
 ) -> Vec<LinkError> {
     let root = module.root().id();
@@ -80,6 +83,7 @@ pub(crate) fn link(
         forward: FxHashMap::default(),
         opaque_depth: 0,
         loose_ends: 0,
+        is_recovering: mode == Mode::Recover,
         relink_locations: aliases_changed,
         mistyped: FxHashSet::default(),
         errors: Vec::new(),
@@ -180,7 +184,9 @@ impl Linker<'_> {
         let value = (written.number < binding.count)
             .then(|| ValueId::from_index(binding.first.index() + written.number as usize));
         self.leave_unbound(op, index, value);
-        if written.ty.is_wildcard() || binding.untyped || value.is_some_and(|value| self.module.ty(value).is_wildcard())
+        if written.ty.is_wildcard()
+            || binding.untyped
+            || value.is_some_and(|value| self.may_be_same(self.module.ty(value), written.ty))
         {
             return;
         }
@@ -209,6 +215,18 @@ impl Linker<'_> {
             let cause = self.module.value(value).defining_op().map(|op| op.id());
             self.report(if defined.start > span.start { cause.unwrap_or(op) } else { op }, error, cause);
         }
+    }
+
+    /// A dialect that we do not know may have several spellings of one type or attribute.
+    fn may_be_same(&self, defined: Type, used: Type) -> bool {
+        let dialect_of = |ty: Type| match (ty.element().kind(), ty.encoding().or(ty.memory_space()).map(Attr::kind)) {
+            (TypeKind::Opaque { dialect, .. }, _) | (_, Some(AttrKind::Opaque { dialect, .. })) => {
+                Some((*dialect, ty.ranked_shape()))
+            }
+            _ => None,
+        };
+        defined.is_wildcard()
+            || (self.is_recovering && dialect_of(defined).is_some() && dialect_of(defined) == dialect_of(used))
     }
 
     fn report(&mut self, op: OpId, error: Error, cause: Option<OpId>) {

@@ -3,7 +3,7 @@
 use rilm_ir::{Code, Diagnostic, Span, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Registry;
+use crate::{Registry, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Notice {
@@ -26,7 +26,13 @@ fn dialect_of(op: &str) -> &str {
 }
 
 /// One warning for each older spelling and each unknown dialect, and an error for each mistyped name.
-pub(crate) fn diagnose(notices: &[Notice], registry: &Registry, near: &mut NearOps, diagnostics: &mut Vec<Diagnostic>) {
+pub(crate) fn diagnose(
+    notices: &[Notice],
+    source: &Source,
+    registry: &Registry,
+    near: &mut NearOps,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     let mut seen = FxHashSet::default();
     let firsts: Vec<_> = notices.iter().filter(|notice| seen.insert(notice.kind)).collect();
     let mut foreign = FxHashSet::default();
@@ -35,6 +41,18 @@ pub(crate) fn diagnose(notices: &[Notice], registry: &Registry, near: &mut NearO
             let known = registry.dialect(dialect_of(op));
             let near = *near.0.entry(op).or_insert_with(|| near_miss(op, registry));
             if known.map_or(near.is_none(), |dialect| dialect.allows_unknown_ops) {
+                foreign.insert(dialect_of(op));
+            }
+        }
+    }
+    // Among other unknown dialects, one that resembles a known dialect which the text never uses is one more.
+    let has_foreign = !foreign.is_empty();
+    for notice in firsts.iter().filter(|_| has_foreign) {
+        if let NoticeKind::Unknown { op } = notice.kind
+            && let Some(meant) = near.0[op]
+        {
+            let prefix = format!("{}.", dialect_of(meant));
+            if !source.pieces().any(|(_, text)| memchr::memmem::find(text, prefix.as_bytes()).is_some()) {
                 foreign.insert(dialect_of(op));
             }
         }

@@ -39,6 +39,10 @@ struct Piece {
 }
 
 impl Piece {
+    fn unclosed_braces(&self) -> i64 {
+        *self.unclosed_braces.get_or_init(|| brace_balance(&self.bytes))
+    }
+
     fn line_ends(&self) -> &[u32] {
         self.line_ends.get_or_init(|| memchr_iter(b'\n', &self.bytes).map(|at| at as u32 + 1).collect())
     }
@@ -135,8 +139,22 @@ impl Source {
         if self.0.list.iter().skip(1).all(|(_, piece)| !piece.starts_chunk) {
             return vec![(0, self.clone())];
         }
-        let runs = self.0.list.chunk_by(|_, (_, next)| !next.starts_chunk);
-        runs.map(|run| (run[0].0, Source::from_pieces(run.iter().map(|(_, piece)| piece.clone())))).collect()
+        // A marker between braces that open before it and close after it is a mere comment.
+        let (mut starts, mut unclosed, mut index) = (Vec::new(), Vec::<(usize, i64)>::new(), 0);
+        for run in self.0.list.chunk_by(|_, (_, next)| !next.starts_chunk) {
+            let mut balance: i64 = run.iter().map(|(_, piece)| piece.unclosed_braces()).sum();
+            starts.push(index);
+            while balance < 0
+                && let Some((count, open)) = unclosed.pop()
+            {
+                starts.truncate(count);
+                balance += open;
+            }
+            unclosed.extend((balance > 0).then_some((starts.len(), balance)));
+            index += run.len();
+        }
+        starts.push(index);
+        starts.windows(2).map(|run| (self.0.list[run[0]].0, Source::from_pieces(self.shared(run[0]..run[1])))).collect()
     }
 
     /// The part of this text that `new` replaces, and the length of what stands there instead.
@@ -222,7 +240,7 @@ impl Source {
 
     /// How many more `{` there are than `}`, outside strings and comments.
     pub(crate) fn unclosed_braces(&self) -> i64 {
-        self.0.list.iter().map(|(_, piece)| *piece.unclosed_braces.get_or_init(|| brace_balance(&piece.bytes))).sum()
+        self.0.list.iter().map(|(_, piece)| piece.unclosed_braces()).sum()
     }
 }
 

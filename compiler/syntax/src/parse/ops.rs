@@ -173,9 +173,8 @@ impl<'s> Parser<'s> {
     fn custom_op(&mut self, state: &mut OpState) -> Result {
         let written = self.bump().text();
         let (mut def, mut older_syntax) = (self.find_op(written), None::<ParseOp>);
-        if (def.is_none() || !written.contains('.'))
-            && let Some(older) = self.registry.older_op(written, self)
-        {
+        let may_be_older = if written.contains('.') { def.is_none() } else { !self.surroundings.in_opaque_op };
+        if may_be_older && let Some(older) = self.registry.older_op(written, self) {
             self.note_older(state.name_span, written, &older.name);
             (def, older_syntax) = (self.registry.op(&older.name), older.parse);
         }
