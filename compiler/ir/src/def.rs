@@ -123,12 +123,17 @@ impl OpDef {
 
 pub type VerifyEncoding = fn(&Instance, &[i64], Type) -> Result<(), String>;
 
+/// Gives the shape, unless the type is unranked, and the element type.
+pub type ShapeOf = fn(&Instance) -> Option<(Option<&[i64]>, Type)>;
+
 #[derive(Clone, Default)]
 pub struct ParamHooks {
     /// Checks the parameters when one is parsed.
     pub verify: Option<fn(&Instance) -> Result<(), String>>,
     /// Checks it as the encoding of a tensor with this shape and element type.
     pub verify_encoding: Option<VerifyEncoding>,
+    /// Makes a type a shaped one.
+    pub shape: Option<ShapeOf>,
     /// The stem of the alias under which it is printed, as `sparse` in `#sparse1`.
     pub alias: Option<fn(&Instance) -> Option<String>>,
 }
@@ -172,6 +177,10 @@ impl Instance {
     pub fn param(&self, name: &str) -> Option<&Attr> {
         let index = self.def.spec?.parameters.iter().position(|parameter| parameter.name == name)?;
         self.params.get(index)?.present()
+    }
+
+    pub(crate) fn shape(&self) -> Option<(Option<&[i64]>, Type)> {
+        self.def.hooks.shape?(self)
     }
 
     pub(crate) fn self_type(&self) -> Option<Type> {

@@ -30,7 +30,7 @@ pub use affine::{AffineExpr, AffineMap, AffineOp, IntegerSet};
 pub use attr::{Attr, AttrKind, Location, NamedAttr, find_attr, wrap_int};
 pub use builder::{Builder, InsertPoint, OpBuilder, ValueMap};
 pub use def::{
-    Catalog, Check, DialectChecks, Infer, Instance, OpDef, OpHooks, OpInputs, OpKind, ParamDef, ParamHooks,
+    Catalog, Check, DialectChecks, Infer, Instance, OpDef, OpHooks, OpInputs, OpKind, ParamDef, ParamHooks, ShapeOf,
     TraitChecks, VerifyEncoding,
 };
 pub use dense::{Dense, storage_bytes};

@@ -278,7 +278,7 @@ impl Type {
         matches!(self.kind(), TypeKind::MemRef { .. })
     }
 
-    /// A vector, tensor or memref.
+    /// A vector, tensor or memref, or a dialect's type that has a shape.
     pub fn is_shaped(self) -> bool {
         self.element() != self
     }
@@ -291,6 +291,7 @@ impl Type {
             | TypeKind::UnrankedTensor { element }
             | TypeKind::MemRef { element, .. }
             | TypeKind::UnrankedMemRef { element, .. } => *element,
+            TypeKind::Dialect(instance) => instance.shape().map_or(self, |(_, element)| element),
             _ => self,
         }
     }
@@ -300,6 +301,7 @@ impl Type {
             TypeKind::Vector { shape, .. } | TypeKind::Tensor { shape, .. } | TypeKind::MemRef { shape, .. } => {
                 Some(shape)
             }
+            TypeKind::Dialect(instance) => instance.shape()?.0,
             _ => None,
         }
     }

@@ -143,6 +143,11 @@ impl ParamEntry {
         self
     }
 
+    pub fn shape(&mut self, hook: rilm_ir::ShapeOf) -> &mut Self {
+        self.hooks.shape = Some(hook);
+        self
+    }
+
     pub fn alias(&mut self, hook: fn(&Instance) -> Option<String>) -> &mut Self {
         self.hooks.alias = Some(hook);
         self

@@ -15,8 +15,13 @@ pub(super) fn register(hooks: &mut Hooks) {
     hooks.ty("sampled_image").syntax(|p| angled(p, parse_sampled_image), print_plain);
     hooks.ty("struct").syntax(|p| angled(p, parse_struct), print_struct);
     hooks.ty("matrix").syntax(|p| angled(p, parse_matrix), print_array);
-    hooks.ty("coopmatrix").syntax(|p| angled(p, parse_cooperative_matrix), print_cooperative_matrix);
-    hooks.ty("arm.tensor").syntax(|p| angled(p, parse_tensor), print_tensor);
+    hooks.ty("coopmatrix").syntax(|p| angled(p, parse_cooperative_matrix), print_cooperative_matrix).shape(shape);
+    hooks.ty("arm.tensor").syntax(|p| angled(p, parse_tensor), print_tensor).shape(shape);
+}
+
+/// The parameters of a shaped type start with its element type and its shape.
+fn shape(it: &Instance) -> Option<(Option<&[i64]>, Type)> {
+    Some((it.params.get(1)?.as_dense_array(), it.params[0].as_type()?))
 }
 
 pub(super) fn angled<T>(p: &mut Parser<'_>, read: impl FnOnce(&mut Parser<'_>) -> Result<T>) -> Result<T> {
@@ -137,7 +142,7 @@ fn parse_cooperative_matrix(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
     let scope = parse_case(p, "spirv.scope", "invalid scope <id> attribute specification: ")?;
     p.expect(TokenKind::Comma)?;
     let usage = parse_case(p, "spirv.coop_matrix_use_khr", "invalid use <id> attribute specification: ")?;
-    Ok(vec![element, Attr::i64(rows), Attr::i64(columns), scope, usage])
+    Ok(vec![element, Attr::i64_array([rows, columns]), scope, usage])
 }
 
 fn parse_tensor(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
@@ -267,9 +272,10 @@ fn print_runtime_array(p: &mut AttrPrinter, it: &Instance) {
 }
 
 fn print_cooperative_matrix(p: &mut AttrPrinter, it: &Instance) {
+    let [element, shape, scope, usage] = it.params.as_slice() else { return };
     p.str("<");
-    p.separated("x", [1, 2, 0].map(|index| &it.params[index]), print_part);
-    write!(p, ", {}, {}>", keyword(&it.params[3]), keyword(&it.params[4]));
+    p.dimensions(shape.as_dense_array().unwrap_or_default());
+    p.delimited("x", [element, scope, usage], ">", print_part);
 }
 
 fn print_tensor(p: &mut AttrPrinter, it: &Instance) {

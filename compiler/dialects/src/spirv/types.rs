@@ -113,10 +113,10 @@ impl SpirvType {
             ("spirv.matrix", [column, columns]) => {
                 SpirvType::Matrix { column: column.as_type()?, columns: number(columns)? }
             }
-            ("spirv.coopmatrix", [element, rows, columns, scope, usage]) => SpirvType::CooperativeMatrix {
+            ("spirv.coopmatrix", [element, _, scope, usage]) => SpirvType::CooperativeMatrix {
                 element: element.as_type()?,
-                rows: number(rows)?,
-                columns: number(columns)?,
+                rows: *ty.shape().first()? as u32,
+                columns: *ty.shape().last()? as u32,
                 scope,
                 usage,
             },
@@ -194,7 +194,7 @@ pub(super) fn part_count(ty: Type) -> Option<i64> {
     match SpirvType::of(ty) {
         Some(SpirvType::Array { count, .. } | SpirvType::Matrix { columns: count, .. }) => Some(count.into()),
         Some(SpirvType::Struct(it)) => Some(it.members.len() as i64),
-        Some(SpirvType::Tensor { shape, .. }) => Type::tensor(shape?, ty).element_count(),
+        Some(SpirvType::Tensor { .. }) => ty.element_count(),
         _ => ty.element_count().filter(|_| ty.is_vector()),
     }
 }

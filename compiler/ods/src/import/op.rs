@@ -90,7 +90,8 @@ impl<'a> Run<'a> {
             has_verifier: record.bit("hasVerifier"),
             has_region_verifier: record.bit("hasRegionVerifier"),
             has_folder: record.bit("hasFolder"),
-            has_custom_format: record.bit("hasCustomAssemblyFormat"),
+            // A format wins over the flag, which SPIR-V sets for all its ops.
+            has_custom_format: record.bit("hasCustomAssemblyFormat") && !record.is_set("assemblyFormat"),
             format: None,
             format_text: record.is_set("assemblyFormat").then(|| record.text("assemblyFormat").trim()),
             effects: effects(trait_records.iter().flat_map(|declared| declared.list("effects"))),
@@ -101,7 +102,7 @@ impl<'a> Run<'a> {
             implicit_terminator: self.implicit_terminator(record, &trait_records),
         };
         op.flags = flags(&op, record, &trait_records);
-        if let Some(text) = op.format_text.filter(|_| !op.has_custom_format) {
+        if let Some(text) = op.format_text {
             let attributes: Vec<_> = attributes.iter().map(|attribute| attribute.constraint).collect();
             let format = format::op_format(text, &op, &attributes, &trait_records);
             op.format = Some(format.map_err(|message| self.format_error(record, message))?);
