@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use crate::{Damage, Op, OpKind, Span};
+use crate::{Damage, Op, OpKind, Result, Span, Verdict};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Reach {
@@ -18,12 +18,27 @@ pub(crate) const EVERYWHERE: Span = Span::new(0, u32::MAX);
 
 thread_local! {
     static REACH: Cell<Reach> = const { Cell::new(Reach { span: EVERYWHERE, met_broken_op: false }) };
+    static MOVED: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Runs `check` on `op`, and tells what it looked at.
 pub(crate) fn measure<T>(op: Op<'_>, check: impl FnOnce() -> T) -> (T, Reach) {
     REACH.set(Reach { span: op.place().whole, met_broken_op: false });
     (check(), REACH.get())
+}
+
+/// Runs `check`, and tells whether it looked at nothing but its op: neither outward nor into a region.
+#[inline]
+pub(crate) fn stays_put(check: impl FnOnce() -> Verdict) -> Result<bool> {
+    // One check may run inside another.
+    let earlier = MOVED.replace(false);
+    check().map(|()| !MOVED.replace(earlier || MOVED.get()))
+}
+
+/// Notes a look at more than the op's types and attributes, which still stays within its text.
+#[inline]
+pub(crate) fn enter() {
+    MOVED.set(true);
 }
 
 #[inline]
@@ -34,6 +49,7 @@ pub(crate) fn visit(op: Op<'_>) -> Op<'_> {
 
 #[inline]
 pub(crate) fn widen(span: Span, broken: bool) {
+    MOVED.set(true);
     let reach = REACH.get();
     REACH.set(Reach { span: reach.span.hull(span), met_broken_op: reach.met_broken_op || broken });
 }

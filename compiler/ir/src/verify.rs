@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 
 use rayon::prelude::*;
 
+use crate::check::{Passed, Precedents, Step};
 use crate::dominance::Dominance;
 use crate::print::op_summary;
 use crate::{
@@ -77,6 +78,7 @@ struct Verifier<'a, 'm> {
     verdicts: &'a Verdicts,
     diagnostics: Vec<Diagnostic>,
     dominance: Dominance,
+    precedents: Precedents,
     /// Ops whose symbols are checked on leaving the table around them.
     symbol_users: Vec<Op<'m>>,
     /// An op around the current one failed, so a check that looks outward may fail for that reason alone.
@@ -86,7 +88,15 @@ struct Verifier<'a, 'm> {
 impl<'a, 'm> Verifier<'a, 'm> {
     fn new(mode: Mode, verdicts: &'a Verdicts, inside_failure: bool) -> Self {
         let (diagnostics, symbol_users) = (Vec::new(), Vec::new());
-        Verifier { mode, verdicts, diagnostics, dominance: Dominance::default(), symbol_users, inside_failure }
+        Verifier {
+            mode,
+            verdicts,
+            diagnostics,
+            dominance: Dominance::default(),
+            precedents: Precedents::default(),
+            symbol_users,
+            inside_failure,
+        }
     }
 
     fn goes_on(&self, outcome: Outcome) -> bool {
@@ -111,7 +121,18 @@ impl<'a, 'm> Verifier<'a, 'm> {
     }
 
     fn run(&mut self, op: Op<'m>, check: impl FnOnce(Op<'m>) -> Verdict) -> Outcome {
-        let (verdict, reach) = reach::measure(op, || check(op));
+        self.judge(op, reach::measure(op, || check(op)))
+    }
+
+    /// [`Verifier::run`] for checks that skip what an op like this one has passed.
+    fn run_steps(&mut self, op: Op<'m>, check: impl FnOnce(Op<'m>, &mut Passed) -> Verdict) -> Outcome {
+        let passed = self.precedents.of(op);
+        let measured = reach::measure(op, || check(op, passed));
+        self.judge(op, measured)
+    }
+
+    #[inline]
+    fn judge(&mut self, op: Op<'m>, (verdict, reach): (Verdict, reach::Reach)) -> Outcome {
         let Err(mut error) = verdict else { return Outcome { passed: true, reach: reach.span } };
         let looked_outward = !op.place().whole.covers(reach.span);
         let follows = op.damage() == Damage::Mistyped || reach.met_broken_op || (self.inside_failure && looked_outward);
@@ -159,7 +180,7 @@ impl<'a, 'm> Verifier<'a, 'm> {
         let mode = self.mode;
         if outcome.passed {
             outcome = outcome.and(self.remembered(op, EXIT_PASSED, |this| {
-                this.run(op, |op| check_terminators(op, mode).and_then(|()| check_regions(op)))
+                this.run_steps(op, |op, passed| check_terminators(op, mode).and_then(|()| check_regions(op, passed)))
             }));
         } else if entered && self.mode == Mode::Recover {
             // These checks hold up among ops that are at fault.
@@ -178,7 +199,7 @@ impl<'a, 'm> Verifier<'a, 'm> {
     }
 
     fn enter(&mut self, op: Op<'m>) -> Outcome {
-        let outcome = self.run(op, check_entry);
+        let outcome = self.run_steps(op, check_entry);
         match op.def().hooks.lint {
             Some(lint) if outcome.passed && self.mode == Mode::Recover => outcome.and(self.run(op, lint)),
             _ => outcome,
@@ -224,7 +245,7 @@ fn structural(error: Error) -> Error {
     error.with_code(Code::Structure)
 }
 
-fn check_entry(op: Op<'_>) -> Verdict {
+fn check_dialect_attrs(op: Op<'_>) -> Verdict {
     for attr in op.attrs() {
         if let Some((dialect, _)) = attr.name.split_once('.')
             && let Some(check) = op.module.catalog().dialect_checks(dialect).and_then(|checks| checks.op_attr)
@@ -232,11 +253,18 @@ fn check_entry(op: Op<'_>) -> Verdict {
             check(op, attr)?;
         }
     }
+    Ok(())
+}
+
+fn check_entry(op: Op<'_>, passed: &mut Passed) -> Verdict {
+    passed.once(Step::DialectAttrs, || check_dialect_attrs(op))?;
     if op.def().is_registered() {
-        check::invariants(op)?;
-        op.def().hooks.verify.map_or(Ok(()), |check| check(op))?;
+        check::entry_invariants(op, passed)?;
+        if let Some(check) = op.def().hooks.verify {
+            passed.once(Step::Verifier, || check(op))?;
+        }
         if op.regions().len() == 0 {
-            check_regions(op)?;
+            check_regions(op, passed)?;
         }
     }
     if op.def().kind == OpKind::Opaque {
@@ -269,11 +297,13 @@ fn needs_terminator(op: Op<'_>, region: Region<'_>) -> bool {
     }
 }
 
-fn check_regions(op: Op<'_>) -> Verdict {
+fn check_regions(op: Op<'_>, passed: &mut Passed) -> Verdict {
     if op.def().is_registered() {
-        check::region_invariants(op)?;
+        check::region_invariants(op, passed)?;
         check_symbol_names(op)?;
-        op.def().hooks.verify_regions.map_or(Ok(()), |check| check(op))?;
+        if let Some(check) = op.def().hooks.verify_regions {
+            passed.once(Step::RegionVerifier, || check(op))?;
+        }
     }
     Ok(())
 }
@@ -289,7 +319,10 @@ fn check_terminators(op: Op<'_>, mode: Mode) -> Verdict {
 }
 
 fn check_symbol_names(op: Op<'_>) -> Verdict {
-    for symbol in op.has(Flag::SymbolTable).then(|| op.children()).into_iter().flatten() {
+    if !op.has(Flag::SymbolTable) {
+        return Ok(());
+    }
+    for symbol in op.children() {
         let Some(name) = symbol.attr("sym_name").filter(|_| symbol.def().kind != OpKind::Opaque) else { continue };
         if let Some(first) =
             op.first_symbol(name).filter(|&first| first != symbol && first.def().kind != OpKind::Opaque)

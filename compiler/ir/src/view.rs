@@ -58,6 +58,7 @@ impl<'m> Value<'m> {
     /// Stands for a name that is undefined, mistyped, or of an unknown type.
     #[inline]
     pub fn is_placeholder(self) -> bool {
+        reach::enter();
         matches!(self.module.values[self.id.index()].owner, Owner::Nobody)
     }
 
@@ -227,10 +228,12 @@ impl<'m> Block<'m> {
 impl<'m> Region<'m> {
     #[inline]
     pub fn blocks(self) -> impl DoubleEndedIterator<Item = Block<'m>> + ExactSizeIterator + Clone {
+        reach::enter();
         self.module.regions[self.id.index()].blocks.iter().map(move |&id| self.module.block(id))
     }
 
     pub fn block(self, index: usize) -> Block<'m> {
+        reach::enter();
         self.module.block(self.module.regions[self.id.index()].blocks[index])
     }
 

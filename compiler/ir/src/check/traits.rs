@@ -16,26 +16,8 @@ fn all_types(op: Op<'_>) -> impl Iterator<Item = Type> + Clone {
 }
 
 /// The op has operands and results, all of one type.
-#[inline]
 pub(super) fn is_uniform(op: Op<'_>) -> bool {
     !op.operands().is_empty() && !op.results().is_empty() && all_types(op).all_equal()
-}
-
-#[inline]
-pub(super) fn holds_if_uniform(native: NativeTrait) -> bool {
-    use NativeTrait::*;
-    matches!(
-        native,
-        Elementwise
-            | ResultsBroadcastableShape
-            | SameOperandsAndResultElementType
-            | SameOperandsAndResultRank
-            | SameOperandsAndResultShape
-            | SameOperandsAndResultType
-            | SameOperandsElementType
-            | SameOperandsShape
-            | SameTypeOperands
-    )
 }
 
 pub(super) fn has_wildcard(op: Op<'_>) -> bool {
