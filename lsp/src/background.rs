@@ -20,5 +20,9 @@ pub async fn after_pause(workspace: Arc<Workspace>, uri: Url) {
         if let Ok(unused) = snapshot.run(diagnostics::unused_values) {
             workspace.publish_late(&uri, version, "unused", unused);
         }
+        let Some(snapshot) = workspace.snapshot(&uri).filter(|snapshot| snapshot.version == version) else { return };
+        if let Ok(shortfalls) = snapshot.run(diagnostics::target_env_errors) {
+            workspace.publish_late(&uri, version, "target", shortfalls);
+        }
     });
 }

@@ -7,7 +7,9 @@ use anyhow::{Context, bail, ensure};
 use clap::ValueEnum;
 use itertools::Itertools;
 use rayon::prelude::*;
-use rilm_db::lower::{Artifact, Cpu, CpuOutput, Options, build_for_cpu, verified_module};
+use rilm_db::lower::{
+    Artifact, Cpu, CpuOutput, GpuOutput, GpuTarget, Options, build_for_cpu, build_for_gpu, verified_module,
+};
 use rilm_db::{Database, Project};
 use rilm_ir::{Diagnostic, Module};
 use rilm_syntax::Source;
@@ -21,8 +23,9 @@ pub struct Args {
     /// Files, and folders to search for .mlir files; `-` is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    #[arg(long, value_enum, default_value_t)]
-    target: Target,
+    /// [default: cpu, unless what is to be written belongs to another]
+    #[arg(long, value_enum)]
+    target: Option<Target>,
     /// What to write [default: by the extension of OUT, or else the target's usual]
     #[arg(long, value_enum)]
     emit: Option<Emit>,
@@ -48,10 +51,12 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Target {
-    #[default]
     Cpu,
+    Vulkan,
+    Opencl,
+    Cuda,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -64,6 +69,12 @@ enum Emit {
     Asm,
     /// LLVM IR as text
     Llvm,
+    /// A SPIR-V module
+    Spv,
+    /// SPIR-V as text
+    Spvasm,
+    /// PTX
+    Ptx,
     /// The lowered MLIR
     Mlir,
 }
@@ -73,6 +84,17 @@ impl Target {
     fn emits(self) -> &'static [Emit] {
         match self {
             Target::Cpu => &[Emit::So, Emit::Obj, Emit::Asm, Emit::Llvm, Emit::Mlir],
+            Target::Vulkan | Target::Opencl => &[Emit::Spv, Emit::Spvasm, Emit::Mlir],
+            Target::Cuda => &[Emit::Ptx, Emit::Mlir],
+        }
+    }
+
+    fn gpu(self) -> Option<GpuTarget> {
+        match self {
+            Target::Cpu => None,
+            Target::Vulkan => Some(GpuTarget::VULKAN),
+            Target::Opencl => Some(GpuTarget::OPENCL),
+            Target::Cuda => Some(GpuTarget::Cuda),
         }
     }
 }
@@ -84,6 +106,9 @@ impl Emit {
             Emit::Obj => "o",
             Emit::Asm => "s",
             Emit::Llvm => "ll",
+            Emit::Spv => "spv",
+            Emit::Spvasm => "spvasm",
+            Emit::Ptx => "ptx",
             Emit::Mlir => "mlir",
         }
     }
@@ -101,6 +126,7 @@ struct Job {
 
 struct Build<'a> {
     args: &'a Args,
+    target: Target,
     emit: Emit,
     cpu: Cpu,
     working_dir: &'a Path,
@@ -160,14 +186,29 @@ impl Job {
 
 impl<'a> Build<'a> {
     fn new(args: &'a Args, working_dir: &'a Path, color: bool) -> anyhow::Result<Build<'a>> {
-        let emits = args.target.emits();
         let extension = args.out.as_ref().and_then(|out| out.extension());
-        let implied = emits.iter().copied().find(|emit| extension == Some(emit.extension().as_ref()));
+        let is_asked_for =
+            |emit: &Emit| args.emit.map_or(extension == Some(emit.extension().as_ref()), |it| it == *emit);
+        let fitting = Target::value_variants().iter().copied().find(|target| target.emits().iter().any(is_asked_for));
+        let target = args.target.or(fitting).unwrap_or(Target::Cpu);
+        let emits = target.emits();
+        let implied = emits.iter().copied().find(is_asked_for);
         let emit = args.emit.or(implied).unwrap_or(emits[0]);
         let choices = emits.iter().copied().map(name_of).join(", ");
-        ensure!(emits.contains(&emit), "--target {} emits {choices}, not {}", name_of(args.target), name_of(emit));
-        ensure!(!args.header || args.target == Target::Cpu, "--header goes with --target cpu");
-        Ok(Build { args, emit, cpu: Cpu::new(args.triple.as_deref(), args.cpu.as_deref())?, working_dir, color })
+        ensure!(emits.contains(&emit), "--target {} emits {choices}, not {}", name_of(target), name_of(emit));
+        for (flag, is_given) in
+            [("--header", args.header), ("--cpu", args.cpu.is_some()), ("--triple", args.triple.is_some())]
+        {
+            ensure!(!is_given || target == Target::Cpu, "{flag} goes with --target cpu");
+        }
+        Ok(Build {
+            args,
+            target,
+            emit,
+            cpu: Cpu::new(args.triple.as_deref(), args.cpu.as_deref())?,
+            working_dir,
+            color,
+        })
     }
 
     /// In an output folder, the files of an input folder keep their places below it.
@@ -220,29 +261,48 @@ impl<'a> Build<'a> {
     fn build(&self, job: &Job, source: Source) -> anyhow::Result<Outcome> {
         let db = Database::default();
         let file = db.open(job.source.clone(), source.clone(), Project::plain(&db));
-        let mut outcome = Outcome::default();
-        match verified_module(&db, file).and_then(|module| self.compile(job, module).map_err(|error| vec![*error])) {
+        let (mut outcome, mut found) = (Outcome::default(), Vec::new());
+        let compile = |module| self.compile(job, module, &mut found).map_err(|error| vec![*error]);
+        match verified_module(&db, file).and_then(compile) {
             Ok(mut files) if job.output == Path::new(STANDARD_STREAM) => outcome.stdout = files.swap_remove(0).1,
             Ok(files) => self.write(&files)?,
-            Err(errors) => {
-                let name = job.source.to_string_lossy();
-                let reporter = Reporter { name: &name, source: &source, format: self.args.format, color: self.color };
-                errors.iter().try_for_each(|error: &Diagnostic| reporter.report(error, &mut outcome.report))?;
-                outcome.has_failed = true;
-            }
+            Err(errors) => (found, outcome.has_failed) = (errors, true),
         }
+        let name = job.source.to_string_lossy();
+        let reporter = Reporter { name: &name, source: &source, format: self.args.format, color: self.color };
+        found.iter().try_for_each(|diagnostic| reporter.report(diagnostic, &mut outcome.report))?;
         Ok(outcome)
     }
 
     /// The job's output, and then any files that go with it.
-    fn compile(&self, job: &Job, mut module: Module) -> rilm_ir::Result<Vec<(PathBuf, Vec<u8>)>> {
+    fn compile(
+        &self,
+        job: &Job,
+        mut module: Module,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> rilm_ir::Result<Vec<(PathBuf, Vec<u8>)>> {
         let options = Options { fast_math: self.args.fast_math };
+        if let Some(target) = self.target.gpu() {
+            let output = match self.emit {
+                Emit::Spv => GpuOutput::Binary,
+                Emit::Mlir => GpuOutput::Mlir,
+                _ => GpuOutput::Text,
+            };
+            let built = build_for_gpu(&mut module, &options, target, output)?;
+            // Nothing belongs beside a stream or a device such as /dev/null.
+            let is_file = job.output != Path::new(STANDARD_STREAM)
+                && !self.working_dir.join(&job.output).metadata().is_ok_and(|found| !found.is_file());
+            warnings.extend(built.warnings.into_iter().filter(|_| is_file));
+            let description = built.description.filter(|_| is_file);
+            let description = description.map(|json| (job.output.with_added_extension("json"), json.into_bytes()));
+            return Ok([(job.output.clone(), built.code)].into_iter().chain(description).collect());
+        }
         let output = match self.emit {
             Emit::So => CpuOutput::Compiled(Artifact::SharedLibrary),
             Emit::Obj => CpuOutput::Compiled(Artifact::Object),
             Emit::Asm => CpuOutput::Compiled(Artifact::Assembly),
             Emit::Llvm => CpuOutput::Compiled(Artifact::LlvmIr),
-            Emit::Mlir => CpuOutput::Mlir,
+            _ => CpuOutput::Mlir,
         };
         let mut files = vec![(job.output.clone(), build_for_cpu(&mut module, &options, &self.cpu, output)?)];
         if self.args.header {

@@ -3,6 +3,7 @@
 //! A [`File`] is an input, and [`analysis`] and [`diagnostics`] are queries over it. No other crate knows salsa.
 
 mod analysis;
+mod gpu;
 pub mod lower;
 mod project;
 mod report;

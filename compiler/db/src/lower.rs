@@ -7,6 +7,7 @@ pub use rilm_passes::cpu::Target as Cpu;
 use rilm_passes::rewrite::needed_symbols;
 use rilm_syntax::{Chunk, PrintOptions, print_module};
 
+pub use crate::gpu::{GpuBuild, GpuOutput, GpuTarget, build_for_gpu, kernel_code, lower_for_device, target_env_errors};
 use crate::{File, analysis, diagnostics};
 
 /// The file as one verified module to lower, or its errors.

@@ -14,7 +14,7 @@ pub fn expected_severity(severity: Severity) -> expected::Severity {
     }
 }
 
-fn moved(mut diagnostic: Diagnostic, by: u32) -> Diagnostic {
+pub(crate) fn moved(mut diagnostic: Diagnostic, by: u32) -> Diagnostic {
     let notes = diagnostic.notes.iter_mut().map(|note| &mut note.span);
     let spans = notes.chain(diagnostic.fix.as_mut().map(|fix| &mut fix.span)).chain([&mut diagnostic.span]);
     spans.for_each(|span| *span = span.shifted(by));

@@ -35,6 +35,15 @@ impl<'m> Machine<'m> {
         tensors
     }
 
+    /// [`Machine::run`] for its time: that of the kernels where the device has a clock, and otherwise that of the call.
+    pub fn time(&mut self, function: Op<'m>, arguments: &[Tensor]) -> Result<std::time::Duration> {
+        self.device.take_kernel_time().at(function)?;
+        let start = std::time::Instant::now();
+        self.run(function, arguments)?;
+        let whole = start.elapsed();
+        Ok(self.device.take_kernel_time().at(function)?.filter(|time| !time.is_zero()).unwrap_or(whole))
+    }
+
     pub(crate) fn call(&mut self, op: Op<'m>, callee: Op<'m>, arguments: ValueList) -> Result<ValueList> {
         if callee.body().is_none() {
             return self.call_external(op, callee, &arguments);

@@ -1,5 +1,7 @@
 //! Where buffers live.
 
+use std::time::Duration;
+
 use rilm_ir::{Op, Type, ValueId};
 use rilm_runtime::Tensor;
 
@@ -18,6 +20,21 @@ pub trait Device {
     /// The buffer for the host to read or write, once the work queued on it is done.
     /// This is called for each element that the host touches.
     fn bytes(&mut self, buffer: BufferId) -> Result<&mut [u8], String>;
+
+    /// [`Device::bytes`] that the host will not change.
+    fn bytes_to_read(&mut self, buffer: BufferId) -> Result<&[u8], String> {
+        self.bytes(buffer).map(|bytes| &*bytes)
+    }
+
+    /// Runs the kernel of a `gpu.launch_func` on a grid of so many workgroups.
+    fn launch(&mut self, op: Op<'_>, _groups: [i64; 3], _arguments: &[Value]) -> rilm_ir::Result {
+        Err(rilm_passes::rewrite::unsupported(op, "for this device"))
+    }
+
+    /// For a device that runs kernels by itself, how long they have taken since the last call, by its own clock.
+    fn take_kernel_time(&mut self) -> Result<Option<Duration>, String> {
+        Ok(None)
+    }
 
     /// Runs a `linalg.generic` on memrefs whose loops have these sizes, none of them zero. `values` gives its operands
     /// and what its body captures. Returns false to leave the op to the machine.

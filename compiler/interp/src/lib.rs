@@ -8,6 +8,7 @@ mod access;
 mod calls;
 mod device;
 mod flops;
+mod gpu;
 mod machine;
 mod memory;
 mod ops;
@@ -15,6 +16,7 @@ mod value;
 
 pub use device::{BufferId, Device, HostMemory};
 pub use flops::count_float_operations;
+pub use gpu::GpuDevice;
 pub use machine::Machine;
 pub use memory::MemRef;
 pub use value::Value;

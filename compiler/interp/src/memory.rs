@@ -164,7 +164,7 @@ impl Machine<'_> {
 
     pub(crate) fn read_bytes(&mut self, op: Op<'_>, memref: &MemRef, offset: i64) -> Result<&[u8]> {
         let range = memref.byte_range(op, offset)?;
-        Ok(&self.device.bytes(memref.buffer()).at(op)?[range])
+        Ok(&self.device.bytes_to_read(memref.buffer()).at(op)?[range])
     }
 
     pub(crate) fn bytes_to_write(&mut self, op: Op<'_>, memref: &MemRef, offset: i64) -> Result<&mut [u8]> {

@@ -52,6 +52,7 @@ codes! {
     Portability = "portability",
     Project = "project",
     Unsupported = "unsupported",
+    Capability = "capability",
     Runtime = "runtime",
     CheckFailed = "check-failed",
     Expectation = "expectation",

@@ -1,6 +1,6 @@
-//! The CPU back end: LLVM IR, objects, shared libraries and a JIT.
+//! The LLVM back end: for a CPU, LLVM IR, objects, shared libraries and a JIT; for CUDA, PTX.
 //!
-//! Every function here takes a module that [`rilm_passes::cpu::lower_for_cpu`] has lowered.
+//! Every function here but [`ptx`] takes a module that [`rilm_passes::cpu::lower_for_cpu`] has lowered.
 
 mod constructors;
 mod header;
@@ -8,6 +8,7 @@ mod jit;
 mod library;
 mod machine;
 mod plan;
+mod ptx;
 mod translate;
 
 use rilm_ir::{Attr, Op};
@@ -15,6 +16,7 @@ use rilm_ir::{Attr, Op};
 pub use header::c_header;
 pub use jit::Program;
 pub use library::{Artifact, build};
+pub use ptx::ptx;
 
 /// What generated code means when it stops at this op.
 fn failure_message(op: Op<'_>) -> String {

@@ -33,6 +33,7 @@ fn initialize() {
         let config = InitializationConfig { asm_parser: false, disassembler: false, ..InitializationConfig::default() };
         targets::Target::initialize_x86(&config);
         targets::Target::initialize_aarch64(&config);
+        targets::Target::initialize_nvptx(&config);
         // Without these, wide integers would need a support library.
         let options =
             [c"rilm", c"-expand-div-rem-bits=64", c"-expand-fp-convert-bits=64"].map(|option| option.as_ptr());
@@ -51,25 +52,34 @@ pub struct Machine(TargetMachine);
 
 impl Machine {
     pub fn new(target: &Target) -> Machine {
-        initialize();
-        let triple = TargetTriple::create(triple(target.architecture()));
         let (cpu, features) = match target.cpu {
             Some(cpu) => (cpu.to_owned(), String::new()),
             None => {
                 (TargetMachine::get_host_cpu_name().to_string(), TargetMachine::get_host_cpu_features().to_string())
             }
         };
+        Machine::of(triple(target.architecture()), &cpu, &features)
+    }
+
+    /// The driver compiles this for any later GPU too.
+    pub fn for_cuda() -> Machine {
+        Machine::of("nvptx64-nvidia-cuda", "sm_70", "+ptx63")
+    }
+
+    fn of(triple: &str, cpu: &str, features: &str) -> Machine {
+        initialize();
+        let triple = TargetTriple::create(triple);
         let machine = targets::Target::from_triple(&triple).ok().and_then(|backend| {
             backend.create_target_machine(
                 &triple,
-                &cpu,
-                &features,
+                cpu,
+                features,
                 OptimizationLevel::Default,
                 RelocMode::PIC,
                 CodeModel::Small,
             )
         });
-        Machine(machine.expect("LLVM has both back ends"))
+        Machine(machine.expect("LLVM has these back ends"))
     }
 
     pub fn adopt(&self, module: &Module<'_>) {
@@ -96,11 +106,7 @@ impl Machine {
     }
 
     pub fn emit(&self, module: &Module<'_>, kind: FileType) -> Vec<u8> {
-        self.0
-            .write_to_memory_buffer(module, kind)
-            .expect("both back ends write objects and assembly")
-            .as_slice()
-            .to_vec()
+        self.0.write_to_memory_buffer(module, kind).expect("the back end writes this kind of file").as_slice().to_vec()
     }
 
     pub fn object(plan: &Plan<'_>, unit: usize) -> Result<Vec<u8>> {

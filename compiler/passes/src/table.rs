@@ -72,6 +72,12 @@ pub static PASSES: &[Pass] = &[
         run: |module, _| crate::inline::inline_calls(module),
     },
     Pass {
+        name: "gpu-map-kernels",
+        summary: "Make a gpu.func and its launch of each linalg.generic on memrefs",
+        options: &[],
+        run: |module, _| crate::gpu::map_to_gpu(module, &crate::gpu::Target::stated_in(module)),
+    },
+    Pass {
         name: "linalg-ext-tile",
         summary: "Make each linalg_ext.reverse a loop over smaller ones",
         options: &[PassOption {

@@ -2,6 +2,7 @@
 
 pub mod embedded;
 mod expect;
+pub mod gpu;
 mod library;
 mod literal;
 pub mod npy;

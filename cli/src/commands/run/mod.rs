@@ -24,7 +24,8 @@ use crate::report::{Format, Reporter, wants_color};
 #[derive(clap::Args)]
 pub struct Args {
     /// `-` is standard input
-    file: PathBuf,
+    #[arg(required_unless_present = "list_devices")]
+    file: Option<PathBuf>,
     /// The function to call [default: main, or the only public one]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
@@ -33,6 +34,12 @@ pub struct Args {
     checks: bool,
     #[arg(long, value_enum, default_value_t)]
     device: Device,
+    /// Which GPU to use: its number in --list-devices, or part of its name [default: a discrete one, if there is one]
+    #[arg(long, value_name = "NUMBER|NAME")]
+    gpu: Option<String>,
+    /// List the GPUs that --device vulkan and --device cuda can use
+    #[arg(long, conflicts_with = "file")]
+    list_devices: bool,
     /// The next argument: a .npy file, or a literal such as 2x3xf32=1,2,3,4,5,6
     #[arg(long, value_name = "VALUE")]
     input: Vec<String>,
@@ -76,13 +83,18 @@ impl From<std::io::Error> for Stop {
 }
 
 pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
-    let source = Source::new(read_source(&args.file, io)?);
-    let (setup, name) = (args.project.setup_for(&args.file, io)?, args.file.to_string_lossy());
+    let Some(path) = &args.file else { return args.device.list_gpus(io.stdout).map(|()| Status::Success) };
+    if args.gpu.is_some() && !args.device.is_gpu() {
+        writeln!(io.stderr, "error: --gpu goes with --device vulkan or --device cuda")?;
+        return Ok(Status::WrongCall);
+    }
+    let source = Source::new(read_source(path, io)?);
+    let (setup, name) = (args.project.setup_for(path, io)?, path.to_string_lossy());
     let reporter =
         Reporter { name: &name, source: &source, format: args.format, color: wants_color(io.stderr_is_terminal) };
     let outcome = limits::thread_pool().install(|| {
         let db = Database::default();
-        let module = verified_module(&db, db.open(args.file.clone(), source.clone(), Project::new(&db, setup)))
+        let module = verified_module(&db, db.open(path.clone(), source.clone(), Project::new(&db, setup)))
             .map_err(Stop::InFile)?;
         let run = Run { args: &args, reporter: &reporter, options: Options { fast_math: args.fast_math } };
         if args.checks { run.checks(module, io) } else { run.call(module, io) }
@@ -108,9 +120,10 @@ impl Run<'_> {
         let tests = Function::without_arguments(&module)?;
         let roots: Vec<_> = tests.iter().map(|test| test.op(&module).id()).collect();
         keep_only(&mut module, &roots);
-        self.args.device.lower(&mut module, &self.options)?;
+        let device = self.args.device.open(self.args.gpu.as_deref())?;
+        device.lower(&mut module, &self.options)?;
         let ops: Vec<_> = tests.iter().map(|test| test.op(&module)).collect();
-        let (mut runner, mut failures) = (self.args.device.load(&module, &ops)?, 0);
+        let (mut runner, mut failures) = (device.load(&module, &ops)?, 0);
         for (test, op) in tests.iter().zip(ops) {
             let outcome = buffered(io.stdout, |out| runner.call(op, &[], out))?;
             writeln!(io.stdout, "{} {test}", if outcome.is_ok() { "PASS" } else { "FAIL" })?;
@@ -130,6 +143,7 @@ impl Run<'_> {
         let root = function.op(&module).id();
         keep_only(&mut module, &[root]);
         let work = self.args.benchmark.then(|| benchmark::float_operations(module.clone(), &function, &call.arguments));
+        let device = device.open(self.args.gpu.as_deref())?;
         device.lower(&mut module, &self.options)?;
         let op = function.op(&module);
         let mut runner = device.load(&module, &[op])?;

@@ -14,6 +14,12 @@ pub(super) fn step(op: Op<'_>) -> Option<Step<'_>> {
         "func.call" => Step::Call(op.lookup_symbol(op.attr("callee")?)?),
         "func.constant" => Step::Constant(Value::Function(op.lookup_symbol(op.attr("value")?)?.id())),
         "func.call_indirect" => Step::Values(call_indirect),
+        "gpu.launch_func" => Step::Effect(|m, op| {
+            let groups = ["gridSizeX", "gridSizeY", "gridSizeZ"].map(|name| m.int(op.value(name)));
+            let arguments: Vec<_> = op.values("kernelOperands").iter().map(|value| m.get(value).clone()).collect();
+            arguments.iter().filter_map(Value::as_memref).try_for_each(|memref| memref.check_live(op))?;
+            m.device.launch(op, groups, &arguments)
+        }),
         "cf.assert" => Step::Effect(assert),
         "cf.br" => Step::Branch(|_, op| (0, op.operands())),
         "cf.cond_br" => Step::Branch(|m, op| {

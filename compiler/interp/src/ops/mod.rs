@@ -38,7 +38,7 @@ pub(crate) fn decode(op: Op<'_>) -> Result<Step<'_>> {
     let step = match op.def().dialect() {
         _ if !op.def().is_registered() || !op.results().types().all(holds_numbers) => None,
         "affine" => affine::step(op),
-        "func" | "cf" | "scf" | "check" | "util" | "ub" => control::step(op),
+        "func" | "gpu" | "cf" | "scf" | "check" | "util" | "ub" => control::step(op),
         "linalg" | "linalg_ext" => linalg::step(op),
         "memref" | "bufferization" => memref::step(op),
         "tensor" => tensor::step(op),

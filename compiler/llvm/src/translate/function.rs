@@ -57,7 +57,7 @@ impl<'m, 'c> Translator<'m, 'c> {
         Ok(function)
     }
 
-    fn define(&mut self, op: Op<'m>) -> Result {
+    pub(super) fn define(&mut self, op: Op<'m>) -> Result {
         let function = self.declare(op)?;
         let parameters = self.code.begin(function);
         self.values.clear();

@@ -10,6 +10,7 @@ mod host;
 mod interface;
 mod loops;
 mod memref;
+mod ptx;
 mod types;
 mod vector;
 mod vector_fold;
@@ -24,6 +25,7 @@ use crate::plan::Plan;
 use code::{Code, Join, V};
 pub use host::library_function;
 pub use interface::{GUARD, entry_symbol};
+pub use ptx::translate_for_cuda;
 pub use types::{element_bytes, value_bytes};
 
 /// What the generated code may rely on.
@@ -101,6 +103,7 @@ impl<'m, 'c> Translator<'m, 'c> {
         self.check_types(op, op.results().types())?;
         let results = match op.name().split_once('.').map_or("", |(dialect, _)| dialect) {
             "scf" => self.structured_control(op)?,
+            "gpu" if op.ancestors().any(|op| op.is("gpu.func")) => self.gpu(op)?,
             "func" => self.call(op)?,
             "memref" => self.memref(op)?,
             "check" => self.host_call(op)?,

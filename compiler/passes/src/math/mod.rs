@@ -82,7 +82,12 @@ impl Expansion {
 
 /// Expands the ops of math, complex, `spirv.GL` and `spirv.CL`, except on tensors.
 pub fn expand_math(module: &mut Module, options: MathOptions) -> Result {
-    replace_ops(module, |op| Expansion::of(op).is_some(), |b, op| expand(b, op, options).map(Some))
+    expand_math_where(module, options, |_| true)
+}
+
+/// [`expand_math`] on the ops that pass the test.
+pub fn expand_math_where(module: &mut Module, options: MathOptions, wanted: impl Fn(Op<'_>) -> bool) -> Result {
+    replace_ops(module, |op| Expansion::of(op).is_some() && wanted(op), |b, op| expand(b, op, options).map(Some))
 }
 
 /// Expands only the ops of `spirv.GL` that work across lanes, which are defined by their expansion.
