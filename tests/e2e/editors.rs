@@ -28,13 +28,11 @@ fn neovim_highlights_and_is_healthy() {
 }
 
 #[test]
-#[ignore = "needs `rilm lsp`"]
 fn neovim_session() {
     neovim("session");
 }
 
 #[test]
-#[ignore = "needs `rilm lsp`"]
 fn vscode_session() {
     let extension = repository_path("editors/vscode");
     for script in ["check", "package"] {

@@ -5,6 +5,7 @@ mod cpu;
 mod dialects;
 mod editors;
 mod filecheck;
+mod files;
 mod golden;
 mod lit;
 mod lsp;

@@ -412,7 +412,7 @@ impl Linker<'_> {
         let fits = |other: &Name| {
             let value = self.bindings[other.0 as usize]
                 .map(|binding| binding.first)
-                .filter(|&value| self.module.ty(value) == ty);
+                .filter(|&value| [ty, Type::wildcard()].contains(&self.module.ty(value)));
             let is_ready = |&value: &ValueId| {
                 self.module.value(value).defining_op().is_none_or(|op| op.place().whole.end <= used_at.start)
             };

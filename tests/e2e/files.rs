@@ -1,0 +1,162 @@
+//! Files as people save them, files past the limits, and the commands that write files.
+
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::Scratch;
+
+const CLEAN: &str = "// é\nfunc.func @f(%x: f32) -> f32 {\n  %y = arith.negf %x : f32\n  return %y : f32\n}\n";
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let scratch = Scratch::with(&[("clean.mlir", CLEAN)]);
+    let wanted = scratch.rilm(&["opt", "clean.mlir"]).exits(0).stdout;
+    let marked = format!("\u{FEFF}{CLEAN}");
+    let variants: [Vec<u8>; 7] = [
+        CLEAN.replace('\n', "\r\n").into(),
+        CLEAN.replace("  ", "\t").into(),
+        CLEAN.replace(' ', "\u{A0}").into(),
+        CLEAN.chars().map(|c| c as u8).collect(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.into(),
+    ];
+    for variant in variants {
+        scratch.write("café au lait.mlir", variant);
+        assert_eq!(scratch.rilm(&["opt", "café au lait.mlir"]).exits(0).stdout, wanted);
+        assert_eq!(scratch.rilm(&["check", "."]).exits(0).stderr, "");
+    }
+}
+
+#[test]
+fn bytecode_is_recognised() {
+    let scratch = Scratch::with(&[]);
+    scratch.write("a.mlirbc", b"ML\xEFR\x0D");
+    scratch.rilm(&["check", "a.mlirbc"]).exits(1).says("`mlir-opt a.mlirbc` turns it into text");
+}
+
+/// Each kind of nesting, `levels` deep.
+fn nested(levels: usize) -> Vec<String> {
+    let wrap = |open: &str, inner: &str, close: &str| format!("{}{inner}{}", open.repeat(levels), close.repeat(levels));
+    let attr = |value: String| format!("module attributes {{a.b = {value}}} {{}}");
+    let aliases: String = (0..levels).map(|level| format!("#a{} = [#a{level}]\n", level + 1)).collect();
+    vec![
+        wrap("module {\n", "", "}\n"),
+        format!("func.func @f() {{\n{}return\n}}", wrap("scf.execute_region {\n", "", "scf.yield\n}\n")),
+        attr(wrap("[", "1", "]")),
+        attr(wrap("tuple<", "i1", ">")),
+        attr(format!("affine_map<(i) -> ({})>", wrap("(", "i", ")"))),
+        attr(format!("loc({})", wrap("\"n\"(", "unknown", ")"))),
+        format!("#a0 = 1\n{aliases}{}", attr(format!("#a{levels}"))),
+    ]
+}
+
+#[test]
+fn deep_nesting_works_and_deeper_gets_one_error() {
+    let scratch = Scratch::with(&[]);
+    for command in ["opt", "check", "fmt"] {
+        for text in nested(1000) {
+            scratch.rilm_with_input(&[command, "-"], &text).exits(0);
+        }
+        for text in nested(200_000) {
+            let refusal = scratch.rilm_with_input(&[command, "-"], &text).exits(1).says("limit of 1024 levels");
+            assert!(refusal.stderr.len() < 1000, "{}", refusal.stderr);
+        }
+    }
+    let shape = format!("func.func private @f(tensor<{}f32>)", "1x".repeat(65));
+    scratch.rilm_with_input(&["check", "-"], &shape).exits(1).says("limit of 64 dimensions");
+}
+
+#[test]
+fn a_file_cut_off_in_a_constant_gives_one_short_error() {
+    let scratch = Scratch::with(&[("a.mlir", &format!("%c = arith.constant dense<\"0x{}", "AB".repeat(2 << 20)))]);
+    for command in ["opt", "check"] {
+        let errors = scratch.rilm(&[command, "a.mlir"]).exits(1).says("expected '\"' in string literal").stderr;
+        assert!(errors.len() < 1500 && errors.matches("error").count() == 1, "{errors}");
+    }
+}
+
+#[test]
+fn a_failure_leaves_the_output_as_it_was() {
+    let scratch = Scratch::with(&[("a.mlir", "module {}\n// -----\nnonsense"), ("out.mlir", "before")]);
+    scratch.rilm(&["opt", "-split-input-file", "a.mlir", "-o", "out.mlir"]).exits(1);
+    assert_eq!(scratch.read("out.mlir"), "before");
+}
+
+#[test]
+fn check_reports_for_programs() {
+    let scratch = Scratch::with(&[("sub/a.mlir", "some.op\n"), ("b.mlir", "\n%x = arith.addf %y, %y : f32")]);
+    scratch.rilm(&["check", "sub"]).exits(0).says("warning[unknown-dialect]");
+    scratch.rilm(&["check", "sub", "--deny-warnings"]).exits(1);
+    scratch
+        .rilm(&["check", "b.mlir", "--format=gnu"])
+        .exits(1)
+        .says("b.mlir:2:17: error: use of undeclared SSA value name");
+    let report: serde_json::Value =
+        serde_json::from_str(&scratch.rilm(&["check", "b.mlir", "--format=json"]).stdout).unwrap();
+    assert_eq!((&report["code"], &report["range"]["end_column"]), (&"undefined-name".into(), &19.into()));
+    scratch.rilm(&["check", "absent.mlir"]).exits(1).says("cannot open");
+}
+
+#[test]
+fn every_code_is_documented() {
+    let page = include_str!("../../docs/diagnostics.md");
+    rilm_ir::Code::ALL.iter().for_each(|code| assert!(page.contains(&format!("`{}`", code.name())), "{code:?}"));
+}
+
+#[test]
+fn wrong_flags_and_names_get_near_ones() {
+    let scratch = Scratch::with(&[]);
+    scratch.rilm(&["opt", "-split-input-fil"]).exits(2).says("'--split-input-file'");
+    scratch.rilm(&["opt", "--convert-math-to-spriv"]).exits(2).says("convert-math-to-spirv");
+    scratch.rilm(&["explain", "tosa.revers"]).exits(1).says("did you mean 'tosa.reverse'");
+    scratch.rilm(&["explain", "tosa.reverse"]).exits(0).says("**Operands**");
+}
+
+const UNTIDY: &str = "\u{FEFF}#m=affine_map<(i)->( i )>\r
+// CHECK:   kept  \r
+func.func @f( %x: f32 ,%t: !a.b<1,  2> ) {   \r
+       // moves\r
+\t%y=arith.addf %x,\r
+\t        %x   : f32  // stays\r
+scf.execute_region {\r
+cf.br ^next\r
+      ^next:\r
+some.op  %y ,%y\r
+    }\r
+return\r
+ }\r
+";
+const TIDY: &str = "\u{FEFF}#m = affine_map<(i) -> (i)>\r
+// CHECK:   kept  \r
+func.func @f(%x: f32, %t: !a.b<1,  2>) {\r
+  // moves\r
+  %y = arith.addf %x,\r
+          %x : f32  // stays\r
+  scf.execute_region {\r
+    cf.br ^next\r
+  ^next:\r
+    some.op  %y ,%y\r
+  }\r
+  return\r
+}\r
+";
+
+#[test]
+fn fmt_keeps_all_but_white_space() {
+    let scratch = Scratch::with(&[("a.mlir", UNTIDY)]);
+    std::fs::set_permissions(scratch.path("a.mlir"), std::fs::Permissions::from_mode(0o640)).unwrap();
+    scratch.rilm(&["fmt", "--check", "."]).exits(1).says("a.mlir would change");
+    scratch.rilm(&["fmt", "."]).exits(0);
+    assert_eq!(scratch.read("a.mlir"), TIDY);
+    assert_eq!(scratch.path("a.mlir").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    scratch.rilm(&["fmt", "--check", "."]).exits(0);
+}
+
+#[test]
+fn fmt_leaves_alone_what_it_cannot_read() {
+    let scratch = Scratch::with(&[("a.mlir", "  module { oops(\n// -----\n  module {}\n")]);
+    scratch.rilm(&["fmt", "a.mlir"]).exits(1).says("a.mlir:1: error: cannot read this part");
+    assert_eq!(scratch.read("a.mlir"), "  module { oops(\n// -----\nmodule {}\n");
+    scratch.write("b.mlir", b"\xFF\xFE \0");
+    scratch.rilm(&["fmt", "b.mlir"]).exits(1).says("is UTF-16");
+}
