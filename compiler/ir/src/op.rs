@@ -253,7 +253,10 @@ impl<'m> Op<'m> {
 
     /// Whether it can be dropped when its results are unused.
     pub fn is_pure(self) -> bool {
-        self.has(Flag::Pure) || (self.has(Flag::RecursiveEffects) && self.children().all(Op::is_pure))
+        // A linalg op has the effects of its body, and on memrefs its own as well.
+        let uses_memory =
+            || self.operands().types().any(Type::is_memref) && self.implements("DestinationStyleOpInterface");
+        self.has(Flag::Pure) || (self.has(Flag::RecursiveEffects) && !uses_memory() && self.children().all(Op::is_pure))
     }
 
     /// `'dialect.op' op MESSAGE`, at this op.

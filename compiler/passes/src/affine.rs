@@ -139,12 +139,17 @@ fn parallel(b: &mut Builder<'_>, op: OpId) -> Option<Vec<ValueId>> {
         let [lower, upper] = [0, 1].map(|side| Vec::from_iter(bounds[side].by_ref().take(groups[side][dim] as usize)));
         ranges.push([extreme(b, &lower, true)?, extreme(b, &upper, false)?, step.into()]);
     }
-    let reductions = kinds.into_iter().zip(types).map(|(kind, ty)| reduction(b, kind, ty));
+    let reductions = kinds.into_iter().zip(&types).map(|(kind, &ty)| reduction(b, kind, build::signless(ty)));
     let (names, inits): (Vec<_>, Vec<_>) = reductions.collect::<Option<_>>()?;
-    Some(build::loop_nest(b, &ranges, &inits, |b, indices, so_far| {
+    let reduced = build::loop_nest(b, &ranges, &inits, |b, indices, so_far| {
         let terms = b.inline_block(body, indices, &mut ValueMap::default());
-        itertools::izip!(&names, so_far, terms).map(|(name, &x, y)| build::binary(b, name, x, y)).collect()
-    }))
+        let combine = |(name, &so_far, term): (&String, &ValueId, ValueId)| {
+            let term = build::with_signedness(b, term, b.ty(so_far));
+            build::binary(b, name, so_far, term)
+        };
+        itertools::izip!(&names, so_far, terms).map(combine).collect()
+    });
+    Some(reduced.into_iter().zip(types).map(|(value, ty)| build::with_signedness(b, value, ty)).collect())
 }
 
 /// The op that combines two values, and the value that it leaves any other unchanged with.

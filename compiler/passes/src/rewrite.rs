@@ -1,6 +1,6 @@
 //! Going over a module and replacing its ops.
 
-use rilm_ir::{Builder, Code, Error, Module, Op, OpId, Result, Type, Value, ValueId};
+use rilm_ir::{Builder, Code, Error, Module, Op, OpId, Result, Value, ValueId};
 
 /// `cannot lower 'dialect.op' HOW`, at the op.
 pub fn unsupported(op: Op<'_>, how: impl std::fmt::Display) -> Error {
@@ -46,14 +46,6 @@ pub fn defined_by<'m>(value: Value<'m>, name: &str) -> Option<Op<'m>> {
     value.defining_op().filter(|op| op.is(name))
 }
 
-/// Whether the op only computes its results. A kernel on tensors does, if its body does.
-pub(crate) fn only_computes(op: Op<'_>) -> bool {
-    match op.name() {
-        "linalg.generic" => !op.operands().types().any(Type::is_memref) && op.children().all(only_computes),
-        _ => op.is_pure(),
-    }
-}
-
 /// Erases the ops inside `within` that compute what nobody uses.
 pub(crate) fn erase_unused(module: &mut Module, within: OpId) {
     for op in module.op(within).descendants().into_iter().skip(1).rev() {
@@ -63,7 +55,7 @@ pub(crate) fn erase_unused(module: &mut Module, within: OpId) {
 
 pub(crate) fn erase_if_unused(module: &mut Module, op: OpId) {
     let view = module.op(op);
-    if !view.results().is_empty() && view.results().iter().all(Value::is_unused) && only_computes(view) {
+    if !view.results().is_empty() && view.results().iter().all(Value::is_unused) && view.is_pure() {
         module.erase(op);
     }
 }

@@ -9,6 +9,7 @@ pub(crate) use layout::canonical_layout;
 pub use layout::{collapsed_type, expanded_type, subview_dropped_dims, subview_type, transposed_type, without_dims};
 use rilm_ir::Op;
 use rilm_syntax::{Hooks, Namer};
+pub use verify_views::can_cast;
 
 use crate::shaped::syntax::{result_names, verifiers};
 use crate::shared::{cast, region_branch};

@@ -13,7 +13,8 @@ use super::verify::same_space_and_element;
 use crate::shaped::checks::{self, SliceMismatch, numbers, written_groups};
 use crate::shaped::{Slice, reassociation};
 
-pub(super) fn can_cast(from: Type, to: Type) -> bool {
+/// Whether a `memref.cast` between these types is valid.
+pub fn can_cast(from: Type, to: Type) -> bool {
     let layouts_fit = match (from.has_rank(), to.has_rank()) {
         (true, true) => from.layout() == to.layout() || may_share_strides(from, to),
         (from, to) => from || to,

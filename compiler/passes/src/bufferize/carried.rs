@@ -1,4 +1,5 @@
-//! Dropping the memrefs that a loop or a branch returns just as it got them, having updated them in place.
+//! Dropping what a loop or a branch returns just as it got it: a tensor that it only reads, or a memref that it updates
+//! in place.
 
 use rilm_ir::{Block, Builder, Module, Op, OpId, Value, ValueId};
 
@@ -7,10 +8,10 @@ use crate::rewrite::{find_ops, operands, results};
 /// A loop's bounds come before its initial values.
 const BOUNDS: usize = 3;
 
-pub(super) fn drop_unchanged_memrefs(module: &mut Module) {
-    let returns_memrefs =
-        |op: Op<'_>| matches!(op.name(), "scf.for" | "scf.if") && op.results().types().any(|ty| ty.is_memref());
-    for op in find_ops(module, returns_memrefs).into_iter().rev() {
+pub(super) fn drop_unchanged(module: &mut Module) {
+    let returns_arrays =
+        |op: Op<'_>| matches!(op.name(), "scf.for" | "scf.if") && op.results().types().any(|ty| ty.is_shaped());
+    for op in find_ops(module, returns_arrays).into_iter().rev() {
         let known: Vec<_> = module.op(op).results().iter().map(|result| unchanged(module.op(op), result)).collect();
         if known.iter().any(Option::is_some) {
             drop_results(module, op, &known);
@@ -21,7 +22,7 @@ pub(super) fn drop_unchanged_memrefs(module: &mut Module) {
 fn unchanged<'m>(op: Op<'m>, result: Value<'m>) -> Option<ValueId> {
     let position = result.index();
     let yielded =
-        |region| Some(op.region(region).entry()?.last()?.operand(position)).filter(|value| value.ty().is_memref());
+        |region| Some(op.region(region).entry()?.last()?.operand(position)).filter(|value| value.ty().is_shaped());
     match op.name() {
         "scf.for" => (yielded(0)? == op.body()?.arg(1 + position)).then(|| op.operand(BOUNDS + position).id()),
         _ => (yielded(0)? == yielded(1)?).then_some(yielded(0)?.id()),
@@ -42,8 +43,8 @@ fn drop_results(module: &mut Module, op: OpId, known: &[Option<ValueId>]) {
     }
     if name == "scf.for" {
         inputs = [&inputs[..BOUNDS], &keep(&inputs[BOUNDS..])].concat();
-        for (position, memref) in known.iter().enumerate().rev().filter_map(|(position, it)| Some((position, (*it)?))) {
-            module.replace_all_uses(module.block(blocks[0]).arg(1 + position).id(), memref);
+        for (position, init) in known.iter().enumerate().rev().filter_map(|(position, it)| Some((position, (*it)?))) {
+            module.replace_all_uses(module.block(blocks[0]).arg(1 + position).id(), init);
             module.remove_argument(blocks[0], 1 + position);
         }
     }

@@ -1,5 +1,6 @@
 //! The `bufferization` dialect, where a program itself crosses between tensors and memrefs.
 
+use rilm_dialects::memref::can_cast;
 use rilm_ir::{Block, Builder, Flag, InsertPoint, OpId, Result, Type, Value, ValueId};
 
 use super::{Buffer, Bufferizer};
@@ -19,6 +20,9 @@ impl Bufferizer {
                 let lends = !is_ranked || (is_private && b.ty(operands[0]).layout().is_none());
                 let buffer = if lends { Buffer::whole(operands[0]) } else { self.copy_of(b, operands[0]) };
                 self.bind(results[0], buffer);
+            }
+            "bufferization.to_buffer" | "bufferization.clone" if !fits_new_memory(view.result(0).ty()) => {
+                return Err(unsupported(view, "to a memref that a new allocation cannot be cast to"));
             }
             "bufferization.to_buffer" => {
                 let block = view.block().filter(|&block| !escapes(view.result(0), block));
@@ -40,6 +44,10 @@ impl Bufferizer {
         }
         Ok(true)
     }
+}
+
+fn fits_new_memory(ty: Type) -> bool {
+    can_cast(Type::memref(ty.shape(), ty.element()), ty)
 }
 
 fn replace_by_cast(b: &mut Builder<'_>, old: ValueId, memref: ValueId) {

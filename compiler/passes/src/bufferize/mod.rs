@@ -30,7 +30,7 @@ pub fn bufferize(module: &mut Module) -> Result {
     let (root, mut bufferizer) = (module.root().id(), Bufferizer::default());
     bufferizer.convert_regions(module, root, &[])?;
     bufferizer.replaced.into_iter().rev().for_each(|op| module.erase(op));
-    carried::drop_unchanged_memrefs(module);
+    carried::drop_unchanged(module);
     erase_unused(module, root);
     Ok(())
 }

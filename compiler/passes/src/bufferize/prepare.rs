@@ -3,16 +3,18 @@
 use rilm_dialects::shaped::dropped_dims;
 use rilm_ir::{Builder, InsertPoint, Module, OpId, Result, Value, ValueId, ValueMap};
 
-use super::branches;
+use super::{branches, carried};
 use crate::build::{self, Slice};
 use crate::fusion::is_free;
-use crate::rewrite::{defined_by, erase_unused, find_ops, only_computes, operands, replace_ops};
+use crate::rewrite::{defined_by, erase_unused, find_ops, operands, replace_ops};
 use crate::size::queried_dim;
 
 pub(super) fn prepare(module: &mut Module) -> Result {
     let root = module.root().id();
     replace_ops(module, |op| op.is("util.optimization_barrier"), |b, op| Ok(Some(operands(b.module, op))))?;
+    carried::drop_unchanged(module);
     replace_ops(module, |op| op.is("tensor.dim"), |b, op| Ok(ask_size_at_once(b, op).map(|size| vec![size])))?;
+    replace_ops(module, |op| op.is("vector.mask"), |b, op| Ok(unmask_write(b, op)))?;
     erase_unused(module, root);
     for op in find_ops(module, |op| matches!(op.name(), "linalg.generic" | "tensor.insert_slice")) {
         let view = module.op(op);
@@ -37,6 +39,16 @@ fn ask_size_at_once(b: &mut Builder<'_>, op: OpId) -> Option<ValueId> {
     Some(build::index(b, size))
 }
 
+/// A write to a tensor takes the mask as its operand, since the mask's region has no room for a copy.
+fn unmask_write(b: &mut Builder<'_>, mask: OpId) -> Option<Vec<ValueId>> {
+    let mask = b.module.op(mask);
+    let write = mask.children().next().filter(|op| op.is("vector.transfer_write") && !op.results().is_empty())?;
+    let (attrs, mask, ty) = (write.attrs().to_vec(), mask.operand(0).id(), write.result(0).ty());
+    let [vector, tensor, indices] = [0, 1, 2].map(|group| write.operand_group(group).ids().to_vec());
+    let write = b.op("vector.transfer_write").attrs(attrs).operands(&vector).operands(&tensor);
+    Some(vec![write.operands(&indices).operand(mask).value(ty)])
+}
+
 /// Gives the op a fill or broadcast of its own to update: making it again costs less than copying it.
 fn refill(module: &mut Module, op: OpId, position: usize) {
     let destination = module.op(op).operand(position);
@@ -57,7 +69,7 @@ fn bring_source_near(module: &mut Module, insert: OpId) {
     let source = squeezed.unwrap_or(part);
     let kernel = defined_by(source, "linalg.generic").filter(|&kernel| {
         let is_alone = kernel.results().len() == 1 && source.has_one_use();
-        is_alone && kernel.block() == module.op(insert).block() && only_computes(kernel)
+        is_alone && kernel.block() == module.op(insert).block() && kernel.is_pure()
     });
     if let Some((kernel, source)) = kernel.map(|kernel| (kernel.id(), source.id())) {
         let expand = squeezed.and(part.defining_op()).map(|expand| expand.id());

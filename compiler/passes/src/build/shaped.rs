@@ -71,23 +71,40 @@ fn with_window<'b, 'm>(op: OpBuilder<'b, 'm>, window: [&[Index]; 3]) -> OpBuilde
         .fold(op, |op, (name, list)| op.operands(&dynamic_values(list)).attr(name, Attr::i64_array(static_shape(list))))
 }
 
+/// The verifier refuses static offsets that are out of bounds, even those of an empty part or in code that never runs.
+/// So these become values.
+fn accepted_offsets(b: &mut Builder<'_>, whole: ValueId, [offsets, sizes, strides]: [&[Index]; 3]) -> Vec<Index> {
+    let shape = b.ty(whole).shape();
+    let accepted = |(dim, &extent): (usize, &i64)| {
+        let is_outside = |position: i64| position < 0 || (extent != DYNAMIC && position >= extent);
+        let Index::Const(first) = offsets[dim] else { return offsets[dim] };
+        let span = sizes[dim].as_const().zip(strides[dim].as_const());
+        let last = span.map_or(first, |(size, stride)| first.saturating_add((size - 1).max(0).saturating_mul(stride)));
+        if is_outside(first) || is_outside(last) { index(b, first).into() } else { offsets[dim] }
+    };
+    shape.iter().enumerate().map(accepted).collect()
+}
+
 fn kept<T: Copy>(items: &[T], dropped: &[usize]) -> Vec<T> {
     items.iter().enumerate().filter(|(dim, _)| !dropped.contains(dim)).map(|(_, &item)| item).collect()
 }
 
 /// `window` is the offsets, sizes and strides. The result lacks the `dropped` dimensions, whose size is 1.
 pub fn extract_slice(b: &mut Builder<'_>, source: ValueId, window: [&[Index]; 3], dropped: &[usize]) -> ValueId {
+    let window = [&accepted_offsets(b, source, window), window[1], window[2]];
     let ty = b.ty(source).with_shape(&kept(&static_shape(window[1]), dropped));
     with_window(b.op("tensor.extract_slice").operand(source), window).value(ty)
 }
 
 pub fn insert_slice(b: &mut Builder<'_>, source: ValueId, destination: ValueId, window: [&[Index]; 3]) -> ValueId {
+    let window = [&accepted_offsets(b, destination, window), window[1], window[2]];
     let ty = b.ty(destination);
     with_window(b.op("tensor.insert_slice").operand(source).operand(destination), window).value(ty)
 }
 
 /// [`extract_slice`] for a memref with strides.
 pub fn subview(b: &mut Builder<'_>, source: ValueId, window: [&[Index]; 3], dropped: &[usize]) -> ValueId {
+    let window = [&accepted_offsets(b, source, window), window[1], window[2]];
     let ty = b.ty(source);
     let (strides, offset) = ty.strides_and_offset().expect("a strided memref");
     let scaled = |list: &[Index]| -> Vec<i64> {

@@ -3,7 +3,6 @@
 use rilm_ir::{AffineMap, DYNAMIC, Flag, Module, Op, Value};
 
 use crate::linalg::{Kernel, Linear};
-use crate::rewrite::only_computes;
 
 fn op_cost(op: Op<'_>) -> usize {
     let (dialect, name) = op.name().split_once('.').unwrap_or_default();
@@ -23,7 +22,7 @@ pub(super) fn body_cost(op: Op<'_>) -> usize {
 
 /// The kernel that makes the value, if any element of it can be computed by itself.
 pub(super) fn producer_of(value: Value<'_>) -> Option<Kernel> {
-    let op = value.defining_op().filter(|&op| Kernel::is_on_tensors(op) && only_computes(op))?;
+    let op = value.defining_op().filter(|&op| Kernel::is_on_tensors(op) && op.is_pure())?;
     Some(Kernel::of(op)).filter(|kernel| kernel.defines_every_element(value.module()))
 }
 

@@ -33,5 +33,6 @@ pub fn fuse_elementwise_ops(module: &mut Module) -> Result {
 
 fn tidy(module: &mut Module) {
     simplify::simplify(module);
+    views::merge_equal_reshapes(module);
     erase_unused(module, module.root().id());
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::views;
 use crate::build::{self, Index};
 use crate::linalg::{Access, Kernel, substituted};
-use crate::rewrite::{erase_unused, find_ops, only_computes, results};
+use crate::rewrite::{erase_unused, find_ops, results};
 use crate::size::Size;
 
 /// A kernel if there still is one, and the values that replace the old one's results.
@@ -78,7 +78,7 @@ fn sizes_every_loop<'a>(accesses: impl Iterator<Item = &'a Access> + Clone, loop
 fn contributors(body: rilm_ir::Block<'_>, roots: impl Iterator<Item = ValueId>) -> FxHashSet<ValueId> {
     let mut needed: FxHashSet<_> = roots.collect();
     for op in std::iter::successors(body.last().and_then(Op::prev), |op| op.prev()) {
-        if !only_computes(op) || op.results().ids().iter().any(|result| needed.contains(result)) {
+        if !op.is_pure() || op.results().ids().iter().any(|result| needed.contains(result)) {
             op.walk(&mut |inner| needed.extend(inner.operands().ids()));
         }
     }

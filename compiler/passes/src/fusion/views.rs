@@ -1,10 +1,11 @@
 //! Folding the casts, reshapes and slices that would hide a producer from its consumer.
 
-use rilm_ir::{Builder, DYNAMIC, OpId, Type, Value, ValueId, compatible_shapes};
+use rilm_ir::{Block, Builder, DYNAMIC, Module, OpId, Type, Value, ValueId, compatible_shapes};
+use rustc_hash::FxHashMap;
 
 use super::cost::{body_cost, producer_of};
 use crate::build::{self, Index, Slice};
-use crate::rewrite::defined_by;
+use crate::rewrite::{defined_by, find_ops, operands};
 use crate::size::{Size, queried_dim};
 
 /// A simpler value for the result of a tensor op.
@@ -44,6 +45,20 @@ pub(super) fn fold(b: &mut Builder<'_>, op: OpId) -> Option<ValueId> {
             (b.ty(source) == ty && covers(b, &Slice::of(view), view.value("dest").id())).then_some(source)
         }
         _ => None,
+    }
+}
+
+/// Leaves one of the reshapes that are alike, so that their uses are seen to be the same.
+pub(super) fn merge_equal_reshapes(module: &mut Module) {
+    let mut first = FxHashMap::default();
+    for op in find_ops(module, |op| matches!(op.name(), "tensor.expand_shape" | "tensor.collapse_shape")) {
+        let view = module.op(op);
+        let (result, groups) = (view.result(0), view.attr("reassociation").cloned());
+        let key = (view.block().map(Block::id), operands(module, op), groups, result.ty());
+        let (result, earliest) = (result.id(), *first.entry(key).or_insert(result.id()));
+        if earliest != result {
+            module.replace_op(op, &[earliest]);
+        }
     }
 }
 

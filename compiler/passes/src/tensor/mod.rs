@@ -27,7 +27,7 @@ pub fn convert_tensor_to_linalg(module: &mut Module) -> Result {
 fn lower(b: &mut Builder<'_>, op: OpId, ty: Type) -> Option<ValueId> {
     let (view, operands) = (b.module.op(op), operands(b.module, op));
     Some(match view.name() {
-        "arith.constant" => {
+        "arith.constant" if ty.element().complex_part().is_none_or(Type::is_float) => {
             let splat = view.attr("value")?.as_dense().filter(|dense| dense.is_splat())?.clone();
             let scalar = splat_scalar(b, &splat);
             build::fill(b, &build::sizes_with(ty, &[]), scalar)

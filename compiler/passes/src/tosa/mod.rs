@@ -12,7 +12,7 @@ mod shapes;
 mod storage;
 mod windows;
 
-use rilm_ir::{Attr, Builder, DYNAMIC, Module, Op, OpId, Result, Type, Value, ValueId};
+use rilm_ir::{Attr, Builder, DYNAMIC, Module, Op, OpId, Result, Type, Value, ValueId, compatible_shapes};
 
 use self::shapes::Shapes;
 use crate::build::{self, Index};
@@ -31,13 +31,23 @@ pub fn tosa_to_linalg(module: &mut Module) -> Result {
             }
             let values = control::lower(b, op).map_or_else(|| lower(b, op, &shapes), Ok)?;
             let pairs = values.into_iter().zip(results(b.module, op));
-            Ok(Some(pairs.map(|(new, old)| build::cast(b, new, b.ty(old))).collect()))
+            pairs.map(|(new, old)| as_declared(b, op, new, b.ty(old))).collect::<Result<_>>().map(Some)
         },
     )?;
     if !shapes.is_empty() {
         erase_unused(module, module.root().id());
     }
     find_ops(module, is_tosa).first().map_or(Ok(()), |&op| Err(unsupported(module.op(op), "to kernels")))
+}
+
+/// The verifiers let some results have a shape that the op cannot give.
+fn as_declared(b: &mut Builder<'_>, op: OpId, value: ValueId, declared: Type) -> Result<ValueId> {
+    let computed = b.ty(value);
+    let shapes = computed.ranked_shape().zip(declared.ranked_shape());
+    if computed.element() != declared.element() || shapes.is_some_and(|(x, y)| !compatible_shapes(x, y)) {
+        return Err(b.module.op(op).error(format_args!("computes '{computed}', but its result is '{declared}'")));
+    }
+    Ok(build::cast(b, value, declared))
 }
 
 /// A tosa op that computes tensors.

@@ -11,6 +11,7 @@ use crate::linalg::Access;
 pub(super) fn lower(b: &mut Builder<'_>, site: &Site) -> Option<ValueId> {
     match site.name.strip_prefix("reduce_") {
         Some(_) if b.ty(site.operands[0]).rank() == 0 => Some(site.operands[0]),
+        Some("all" | "any") if site.element().is_float() => None,
         Some(kind) => Some(reduce(b, site, kind)),
         None if site.name == "argmax" => Some(argmax(b, site)),
         None => (site.name == "matmul").then(|| matmul(b, site)),
