@@ -1,5 +1,7 @@
 //! The definitions in use: ODS specifications joined with hooks, each when it is first met.
 
+mod audit;
+
 use std::sync::{LazyLock, OnceLock, PoisonError, RwLock};
 
 use itertools::Itertools;

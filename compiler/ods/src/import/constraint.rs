@@ -25,7 +25,10 @@ impl<'a> Run<'a> {
             return known;
         }
         let is_attr = record.is_a("Attr");
-        let class = record.str(if is_attr { "storageType" } else { "cppType" }).filter(|_| !record.is_a("Property"));
+        // Before MLIR 20 a type constraint had its class in `cppClassName`.
+        let class =
+            if is_attr { record.str("storageType") } else { record.str("cppType").or(record.str("cppClassName")) };
+        let class = class.filter(|_| !record.is_a("Property"));
         let condition = record.record("predicate").map_or_else(|| "true".to_owned(), Record::condition);
         let summary = record.str("summary").unwrap_or(record.name());
         let constraint = Shared::new(Constraint {
@@ -99,7 +102,11 @@ impl<'a> Run<'a> {
     pub(super) fn enumeration(&mut self, record: Record<'a>) -> Shared<EnumSpec> {
         let importer = &mut *self.importer;
         *importer.enums.entry(cpp_class(record)).or_insert_with(|| {
-            let width = record.int("bitwidth").unwrap_or(32).clamp(1, 64) as u32;
+            let width = record
+                .int("bitwidth")
+                .or_else(|| record.record("valueType")?.int("bitwidth"))
+                .unwrap_or(32)
+                .clamp(1, 64) as u32;
             let case = |case: Record<'_>| EnumCase {
                 keyword: case.text("str"),
                 symbol: case.text("symbol"),
@@ -107,14 +114,14 @@ impl<'a> Run<'a> {
             };
             let spec = Shared::new(EnumSpec {
                 name: record.text("className"),
-                cpp_type: record.text("cppType"),
+                cpp_type: intern(&format!("{}::{}", record.text("cppNamespace"), record.text("className"))),
                 summary: record.text("summary"),
                 cases: record.list("enumerants").map(case).collect(),
                 width,
-                is_bit: record.is_a("BitEnumBase"),
-                separator: record.text("separator"),
+                is_bit: record.is_set("validBits"),
+                separator: intern(record.str("separator").unwrap_or("|")),
                 prefers_groups: record.bit("printBitEnumPrimaryGroups"),
-                quotes_bits: record.bit("printBitEnumQuoted"),
+                quotes_bits: record.int("printBitEnumQuoted") != Some(0),
             });
             importer.definitions.enums.push(spec);
             spec

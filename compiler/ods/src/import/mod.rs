@@ -19,6 +19,9 @@ use crate::records::{Record, Records, intern};
 use crate::shared::Shared;
 use crate::spec::{Class, Constraint, DialectSpec, EnumSpec, ParamSpec, Place};
 
+/// Before MLIR 21 an enum derived from the second only.
+const ENUM_CLASSES: [&str; 2] = ["EnumInfo", "EnumAttrInfo"];
+
 /// Why a dialect could not be imported.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{message}", place.as_ref().map(|at| format!("{}:{}:{}: ", at.file.display(), at.line, at.column)).unwrap_or_default())]
@@ -65,7 +68,7 @@ impl Importer {
             .map_err(|error| ImportError::new(format!("cannot read the output of llvm-tblgen: {error}")))?;
         let mut run = Run::new(self, &records, &dump.files);
         records.instances("Dialect").for_each(|dialect| run.dialect(dialect));
-        for record in records.instances("EnumInfo") {
+        for record in ENUM_CLASSES.iter().flat_map(|class| records.instances(class)) {
             run.enumeration(record);
         }
         for record in records.instances("AttrOrTypeDef") {
@@ -92,7 +95,7 @@ struct Run<'a> {
 
 impl<'a> Run<'a> {
     fn new(importer: &'a mut Importer, records: &'a Records, files: &'a [PathBuf]) -> Self {
-        let kinds = ["EnumInfo", "AttrInterface", "TypeInterface", "AttrOrTypeDef"];
+        let kinds = ["AttrInterface", "TypeInterface", "AttrOrTypeDef"];
         let by_class = kinds.iter().flat_map(|kind| records.instances(kind)).map(|def| (cpp_class(def), def)).collect();
         importer.op_names.extend(records.instances("Op").map(|op| (cpp_class(op), op::full_name(op))));
         Self { importer, records, files, by_class, constraints: FxHashMap::default(), classes: FxHashMap::default() }
@@ -146,6 +149,8 @@ fn cpp_class(record: Record<'_>) -> &'static str {
         name.split_once('_').map_or(name, |(prefix, rest)| if prefix.is_empty() { name } else { rest })
     } else if record.is_a("Interface") {
         record.text("cppInterfaceName")
+    } else if record.is_set("enumerants") {
+        record.text("className")
     } else {
         return bare(record.text("cppType"));
     };

@@ -204,12 +204,14 @@ impl<'a> Run<'a> {
 
 fn plain_property(storage: &str) -> Property {
     let storage = super::bare(storage);
-    let inner = |wrapper| Some(Box::new(plain_property(storage.strip_prefix(wrapper)?.strip_suffix('>')?)));
-    let known = |element: &Box<Property>| !matches!(**element, Property::Unknown);
-    if let Some(element) = inner("std::optional<").filter(known) {
+    let inner = |wrapper| match plain_property(storage.strip_prefix(wrapper)?.strip_suffix('>')?) {
+        Property::Unknown => None,
+        element => Some(Box::new(element)),
+    };
+    if let Some(element) = inner("std::optional<") {
         return Property::Optional { element, bare: true };
     }
-    if let Some(element) = inner("llvm::SmallVector<").filter(known) {
+    if let Some(element) = inner("llvm::SmallVector<") {
         return Property::Array(element);
     }
     match (storage, super::param::integer_type(storage)) {

@@ -29,10 +29,12 @@ pub struct Imported {
     pub files: Vec<PathBuf>,
 }
 
+/// A file with the hash of its contents, or none where it must not exist.
+type HashedFile = (PathBuf, Option<u64>);
+
 #[derive(Serialize, Deserialize)]
 struct CacheEntry<'a> {
-    /// Each file with the hash of its contents, or none where it must not exist.
-    files: Vec<(PathBuf, Option<u64>)>,
+    files: Vec<HashedFile>,
     checksum: u64,
     library: &'a [u8],
 }
@@ -67,7 +69,7 @@ impl ProjectImport<'_> {
         Some(self.cache_dir.as_ref()?.join(format!("{key:016x}.ods")))
     }
 
-    fn import(&self) -> Result<(Vec<u8>, Vec<(PathBuf, Option<u64>)>), ImportError> {
+    fn import(&self) -> Result<(Vec<u8>, Vec<HashedFile>), ImportError> {
         let include_dirs = [self.include_dirs, &[self.installed_dir.to_owned()]].concat();
         let tblgen = TableGen { program: self.tblgen.to_owned(), include_dirs };
         let started = std::time::SystemTime::now();
@@ -128,7 +130,7 @@ fn read_cache(cache_file: &Path) -> Option<Imported> {
     })
 }
 
-fn write_cache(cache_file: &Path, library: &[u8], files: &[(PathBuf, Option<u64>)]) -> Option<()> {
+fn write_cache(cache_file: &Path, library: &[u8], files: &[HashedFile]) -> Option<()> {
     let entry = CacheEntry { files: files.to_vec(), checksum: hash(library), library };
     let dir = cache_file.parent()?;
     fs::create_dir_all(dir).ok()?;

@@ -60,6 +60,9 @@ impl BoundClass {
             }
             _ => p.attr_of_type(ty)?,
         };
+        if self.def.zip(attr.instance()).is_some_and(|(def, instance)| std::ptr::eq(def, instance.def)) {
+            return Ok(attr);
+        }
         match scope.accepts_attr(&self.class.test, &attr) {
             Some(false) => Err(wrong_attr_class(p, start)),
             _ => Ok(attr),

@@ -5,6 +5,7 @@
 
 mod attribute;
 mod class;
+mod derived;
 mod directive;
 mod enums;
 mod op_parse;

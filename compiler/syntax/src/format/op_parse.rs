@@ -20,8 +20,9 @@ pub(super) struct Gathered {
     pub successors: SmallVec<[(Group, BlockId); 2]>,
 }
 
+#[inline(always)]
 fn tagged<K: PartialEq + Copy, V: Copy>(items: &[(K, V)], tag: K) -> impl Iterator<Item = V> + Clone {
-    items.iter().filter(move |(other, _)| *other == tag).map(|&(_, value)| value)
+    items.iter().filter_map(move |&(other, value)| if other == tag { Some(value) } else { None })
 }
 
 impl Gathered {

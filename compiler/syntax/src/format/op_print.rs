@@ -40,11 +40,11 @@ fn select<T>(
     group: Group,
     is_variadic: impl Fn(usize) -> bool,
 ) -> impl Iterator<Item = T> {
-    match group {
-        Group::One(index) if !is_variadic(index.into()) => items.skip(index.into()).take(1),
-        Group::One(index) => items.skip(index.into()).take(usize::MAX),
-        Group::All => items.skip(usize::MIN).take(usize::MAX),
-    }
+    let (first, count) = match group {
+        Group::One(index) => (index.into(), if is_variadic(index.into()) { usize::MAX } else { 1 }),
+        Group::All => (0, usize::MAX),
+    };
+    items.skip(first).take(count)
 }
 
 pub(super) fn regions(op: Op<'_>, group: Group) -> impl Iterator<Item = Region<'_>> {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::class::BoundClass;
 use super::op_parse::Gathered;
-use super::{BoundValue, OpFormat};
+use super::{BoundValue, OpFormat, derived};
 use crate::{OpState, Operand, Parser};
 
 /// No file holds more operands than this.
@@ -96,6 +96,13 @@ impl Resolver<'_> {
             state.result_types.extend(self.gathered.types_of(Typed::Results(Group::All)));
             return Ok(());
         };
+        if let ([source], [result]) = (&sources[..], &self.format.results[..])
+            && let Some(ty) = self.single_type(source, result, Typed::Results(Group::One(0)))
+            && !self.format.spec.has(Flag::AttrSizedResultSegments)
+        {
+            state.result_types.push(ty);
+            return Ok(());
+        }
         let mut sizes = SmallVec::<[i64; 4]>::new();
         for ((group, result), source) in groups(&self.format.results).zip(sources) {
             let before = state.result_types.len();
@@ -140,11 +147,32 @@ impl Resolver<'_> {
             }
             (Some(sources), false) => {
                 for ((group, operand), source) in groups(&format.operands).zip(sources) {
+                    if let Some(ty) = self.single_type(source, operand, Typed::Operands(group))
+                        && let Some(value) = gathered.operands_of(group).next()
+                    {
+                        state.operands.push((value, ty));
+                        continue;
+                    }
                     let types = self.types(p, source, operand, Typed::Operands(group))?;
                     self.pair(p, state, gathered.operands_of(group), types, Some(group))?;
                 }
                 Ok(())
             }
+        }
+    }
+
+    /// The type of a group of one value, where that takes no more than a look-up. It is what most ops need.
+    #[inline(always)]
+    fn single_type(&self, source: &TypeSource, value: &BoundValue, of: Typed) -> Option<Type> {
+        match source {
+            _ if !matches!(value.arity, Arity::One) => None,
+            TypeSource::Written => self.gathered.types_of(of).next(),
+            TypeSource::Buildable => value.buildable,
+            TypeSource::Same(origin) if self.variadic(*origin).is_none() => self.first_type(*origin),
+            TypeSource::Transformed(origin, transformer) if self.variadic(*origin).is_none() => {
+                derived::recall(transformer, self.first_type(*origin)?)
+            }
+            _ => None,
         }
     }
 
@@ -212,7 +240,10 @@ impl Resolver<'_> {
             TypeSource::Transformed(origin, transformer) => {
                 let types = self.checked_types(p, *origin)?;
                 match self.format.scope.transform(transformer, &types) {
-                    Some(Derived::One(ty)) if self.variadic(*origin).is_none() => Types::Each(ty),
+                    Some(Derived::One(ty)) if self.variadic(*origin).is_none() => {
+                        types.iter().for_each(|&from| derived::remember(transformer, from, ty));
+                        Types::Each(ty)
+                    }
                     Some(Derived::One(ty)) => Types::Repeated(ty, 1),
                     Some(Derived::List(types)) => Types::List(types),
                     None => Types::Each(Type::wildcard()),

@@ -15,6 +15,9 @@ pub(in crate::import) fn op_format(
     attributes: &[Record<'_>],
     traits: &[Record<'_>],
 ) -> Result<Format> {
+    if op.regions.iter().rev().skip(1).any(|region| region.variadic) {
+        return Err("only the last region can be variadic".to_owned());
+    }
     let mut compiler = Compiler { op, attributes, spacing: Spacing::START, seen: Vec::new(), directives: Vec::new() };
     let steps = tree::read(text)?.iter().map(|node| compiler.step(node, true)).collect::<Result<_>>()?;
     let Compiler { seen, directives, .. } = compiler;

@@ -84,7 +84,9 @@ impl Compiler<'_> {
                 ("struct", [Node::Directive("params", _)]) => ParamElement::Struct(self.all()),
                 ("struct", fields) => {
                     let fields: Vec<_> = fields.iter().map(|field| self.value(field)).collect::<Result<_>>()?;
-                    if fields.iter().any(|field| bound(field).len() != 1) {
+                    if fields.iter().any(|field| {
+                        bound(field).len() != 1 || matches!(field, ParamElement::List(_) | ParamElement::Struct(_))
+                    }) {
                         return Err("each field of 'struct' holds one parameter".to_owned());
                     }
                     ParamElement::Struct(fields)
