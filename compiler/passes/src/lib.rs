@@ -7,6 +7,7 @@
 mod affine;
 mod bufferize;
 pub mod build;
+mod canonical;
 pub mod cpu;
 mod forall;
 mod fusion;

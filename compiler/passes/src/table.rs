@@ -7,6 +7,12 @@ use crate::{Options, lower_to_buffers};
 /// Sorted by name.
 pub static PASSES: &[Pass] = &[
     Pass {
+        name: "canonicalize",
+        summary: "Fold constants, simplify ops and remove dead code",
+        options: &[],
+        run: |module, _| crate::canonical::canonicalize(module),
+    },
+    Pass {
         name: "check-dynamic-sizes",
         summary: "Assert at run time that dynamic sizes agree and that slices are in bounds",
         options: &[],
@@ -45,6 +51,12 @@ pub static PASSES: &[Pass] = &[
             let target = target.map_err(|unknown| module.root().plain_error(unknown.to_string()))?;
             crate::cpu::vectorize_kernels(module, &target)
         },
+    },
+    Pass {
+        name: "cse",
+        summary: "Compute each value once",
+        options: &[],
+        run: |module, _| crate::canonical::eliminate_common_subexpressions(module),
     },
     Pass {
         name: "expand-math",

@@ -122,5 +122,5 @@ fn transfer_target(
         Some(mask) if mask.len() > 1 => mask.bits(position(op, &mask_index, mask.shape())?) != 0,
         _ => mask.is_none_or(|mask| mask.bits(0) != 0),
     };
-    Ok(is_on.then_some(index))
+    Ok(is_on.then(|| carried(index, shape)))
 }

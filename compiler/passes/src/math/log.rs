@@ -82,7 +82,7 @@ pub(super) fn log1p(x: Lanes<'_>) -> Lanes<'_> {
 
 /// `log1p(excess)`, where `1 + excess` is about `2 a` once `a` is so large that its square may overflow.
 fn log_of_near_double<'e>(a: Lanes<'e>, excess: Lanes<'e>) -> Lanes<'e> {
-    let is_large = a.compare("ogt", 1e9);
+    let is_large = a.compare("ogt", a.by_width(1e9, 1e18));
     let result = log1p(excess.unless(is_large, a));
     result.unless(is_large, result + LN_2)
 }

@@ -1,0 +1,171 @@
+//! Branches that are decided, and blocks that nothing reaches or that can join another.
+
+use itertools::Itertools;
+use rilm_ir::{Block, BlockId, Builder, InsertPoint, Module, Op, OpId, Region, RegionId, Value, ValueId, Values};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Rewrite;
+use super::arith::negation_of;
+use crate::build;
+
+pub(super) fn rewrite(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
+    let op = b.module.op(id);
+    let flag = op.operands().first().and_then(Value::constant_int);
+    match (op.name(), flag) {
+        ("cf.assert", Some(1)) => Some(Rewrite::Replace(Vec::new())),
+        ("cf.cond_br", _) => {
+            let (targets, passed) =
+                (op.successors().map(Block::id).collect_vec(), [1, 2].map(|group| op.operand_group(group).ids()));
+            let is_moot = targets[0] == targets[1] && passed[0] == passed[1];
+            let taken = flag.map(|flag| usize::from(flag == 0)).or(is_moot.then_some(0))?;
+            let passed = passed[taken].to_vec();
+            b.op("cf.br").operands(&passed).successor(targets[taken]).insert();
+            Some(Rewrite::Replace(Vec::new()))
+        }
+        ("scf.if", Some(flag)) => inline_region(b, op.region(usize::from(flag == 0)).id(), &[]),
+        ("scf.if", None) => simplify_if(b, id),
+        ("scf.index_switch", Some(flag)) => {
+            let case = op.ints_attr("cases").iter().position(|&case| case == flag);
+            inline_region(b, op.region(case.map_or(0, |case| case + 1)).id(), &[])
+        }
+        ("scf.execute_region", _) if op.attr("no_inline").is_none() => inline_region(b, op.region(0).id(), &[]),
+        _ => None,
+    }
+}
+
+/// Moves the ops of a block to `at`, with these values for its arguments.
+fn move_ops(module: &mut Module, block: BlockId, arguments: &[ValueId], at: InsertPoint) -> Option<OpId> {
+    for (old, &new) in module.block(block).args().ids().to_vec().into_iter().zip(arguments) {
+        module.replace_all_uses(old, new);
+    }
+    let ops = module.block(block).ops().map(Op::id).collect_vec();
+    ops.iter().for_each(|&op| module.insert(at, op));
+    ops.last().copied()
+}
+
+/// Replaces an op by the body of one of its regions, which has at most one block.
+pub(super) fn inline_region(b: &mut Builder<'_>, region: RegionId, arguments: &[ValueId]) -> Option<Rewrite> {
+    let block = b.module.region(region).blocks().at_most_one().ok()?;
+    if block.is_some_and(|block| block.last().is_none_or(|last| !last.is("scf.yield"))) {
+        return None;
+    }
+    let Some(terminator) = block.map(Block::id).and_then(|block| move_ops(b.module, block, arguments, b.at)) else {
+        return Some(Rewrite::Replace(Vec::new()));
+    };
+    let yielded = crate::rewrite::operands(b.module, terminator);
+    b.module.erase(terminator);
+    Some(Rewrite::Replace(yielded))
+}
+
+pub(super) fn terminator(region: Region<'_>) -> Option<Op<'_>> {
+    region.entry()?.last()
+}
+
+pub(super) fn kept(values: Values<'_>, keep: &[bool]) -> Vec<ValueId> {
+    values.ids().iter().zip(keep).filter(|(_, keep)| **keep).map(|(&value, _)| value).collect()
+}
+
+/// A copy of a region op with other operands, which takes over its regions and yields only the results to `keep`.
+/// Each of the others is replaced by its entry in `known`.
+pub(super) fn without_results(
+    b: &mut Builder<'_>,
+    id: OpId,
+    operands: &[ValueId],
+    keep: &[bool],
+    known: &[ValueId],
+) -> Rewrite {
+    let op = b.module.op(id);
+    let (name, attrs) = (op.name(), op.attrs().to_vec());
+    let types = kept(op.results(), keep).into_iter().map(|result| b.ty(result)).collect_vec();
+    let yields = op.regions().filter_map(terminator).map(|end| (end.id(), kept(end.operands(), keep))).collect_vec();
+    let regions = op.regions().map(Region::id).collect_vec();
+    yields.into_iter().for_each(|(end, values)| b.module.set_operands(end, &values));
+    let regions = regions.into_iter().map(|region| b.module.take_region(region)).collect_vec();
+    let new = regions
+        .into_iter()
+        .fold(b.op(name).operands(operands).attrs(attrs).results(&types), |new, region| new.region(region))
+        .insert();
+    let mut results = crate::rewrite::results(b.module, new).into_iter();
+    Rewrite::Replace(
+        keep.iter().zip(known).map(|(&keep, &known)| keep.then(|| results.next()).flatten().unwrap_or(known)).collect(),
+    )
+}
+
+fn simplify_if(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
+    let op = b.module.op(id);
+    let (condition, then, otherwise) = (op.operand(0), op.region(0), op.region(1));
+    let ends = [terminator(then)?, terminator(otherwise)?];
+    if op.results().is_empty() && ends[1].prev().is_none() {
+        let block = otherwise.entry()?.id();
+        b.module.erase_block(block);
+        return Some(Rewrite::InPlace);
+    }
+    if let Some(flag) = negation_of(condition) {
+        let (regions, blocks) = ([then.id(), otherwise.id()], [otherwise.entry()?.id(), then.entry()?.id()]);
+        regions.into_iter().zip(blocks).for_each(|(region, block)| b.module.append_block(region, block));
+        b.module.set_operand(id, 0, flag);
+        return Some(Rewrite::InPlace);
+    }
+    // A result that neither branch computes is a selection.
+    let is_computed = |at: usize| then.defines(ends[0].operand(at)) || otherwise.defines(ends[1].operand(at));
+    let keep = (0..op.results().len()).map(|at| !op.result(at).is_unused() && is_computed(at)).collect_vec();
+    if keep.iter().all(|&keep| keep) {
+        return None;
+    }
+    let choices = (0..keep.len())
+        .map(|at| (!keep[at] && !op.result(at).is_unused()).then(|| ends.map(|end| end.operand(at).id())));
+    let (choices, condition) = (choices.collect_vec(), condition.id());
+    let known = choices
+        .into_iter()
+        .map(|choice| choice.map_or(condition, |[x, y]| build::select(b, condition, x, y)))
+        .collect_vec();
+    Some(without_results(b, id, &[condition], &keep, &known))
+}
+
+/// Returns whether anything changed.
+pub(super) fn simplify_blocks(module: &mut Module) -> bool {
+    let mut regions = Vec::new();
+    module
+        .root()
+        .walk(&mut |op| regions.extend(op.regions().filter(|region| region.blocks().len() > 1).map(Region::id)));
+    regions
+        .into_iter()
+        .rev()
+        .fold(false, |changed, region| erase_unreachable(module, region) | join_blocks(module, region) | changed)
+}
+
+fn erase_unreachable(module: &mut Module, region: RegionId) -> bool {
+    let (mut reached, mut pending) = (FxHashSet::default(), module.region(region).entry().into_iter().collect_vec());
+    while let Some(block) = pending.pop() {
+        if reached.insert(block.id()) {
+            pending.extend(block.successors());
+        }
+    }
+    let unreachable =
+        module.region(region).blocks().map(Block::id).filter(|block| !reached.contains(block)).collect_vec();
+    unreachable.iter().for_each(|&block| module.erase_block(block));
+    !unreachable.is_empty()
+}
+
+/// Appends each block that only one `cf.br` reaches to the block of that branch.
+fn join_blocks(module: &mut Module, region: RegionId) -> bool {
+    let blocks = module.region(region).blocks().map(Block::id).collect_vec();
+    let mut entries = FxHashMap::<BlockId, usize>::default();
+    module
+        .region(region)
+        .blocks()
+        .flat_map(Block::successors)
+        .for_each(|target| *entries.entry(target.id()).or_default() += 1);
+    let only_target = |branch: Op<'_>| branch.successors().next().map(Block::id);
+    for &block in &blocks {
+        while let Some(branch) = module.block(block).last().filter(|last| last.is("cf.br"))
+            && let Some(target) = only_target(branch).filter(|&target| target != block && entries[&target] == 1)
+        {
+            let (branch, passed) = (branch.id(), branch.operands().ids().to_vec());
+            module.erase(branch);
+            move_ops(module, target, &passed, InsertPoint::End(block));
+            module.erase_block(target);
+        }
+    }
+    module.region(region).blocks().len() < blocks.len()
+}

@@ -1,0 +1,94 @@
+//! Applying folds and rewrites until none applies.
+
+use rilm_ir::{Builder, Flag, Module, Op, OpId, Result, ValueId};
+
+use super::effects::{is_dead, is_masked};
+use super::{Rewrite, branches, constants, fold, rewrite};
+
+/// A round goes over the whole module. MLIR gives up after as many.
+const MOST_ROUNDS: usize = 10;
+/// In a graph region an op may use its own result, and then rewriting it never ends.
+const MOST_CHANGES_PER_OP: usize = 20;
+
+/// Folds constants, simplifies ops and removes dead code.
+pub fn canonicalize(module: &mut Module) -> Result {
+    branches::simplify_blocks(module);
+    for _ in 0..MOST_ROUNDS {
+        let mut driver = Driver { module, pending: Vec::new(), is_pending: Vec::new() };
+        constants::gather(driver.module).into_iter().rev().for_each(|op| driver.add(op));
+        if !(driver.run() | branches::simplify_blocks(module)) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+struct Driver<'m> {
+    module: &'m mut Module,
+    /// The last is visited first.
+    pending: Vec<OpId>,
+    is_pending: Vec<bool>,
+}
+
+impl Driver<'_> {
+    fn add(&mut self, op: OpId) {
+        self.is_pending.resize(self.module.op_capacity(), false);
+        if op != self.module.root().id() && !std::mem::replace(&mut self.is_pending[op.index()], true) {
+            self.pending.push(op);
+        }
+    }
+
+    /// A change to an op may let the ops around it change too.
+    fn revisit(&mut self, op: OpId) {
+        let around: Vec<_> = self.module.op(op).ancestors().map(Op::id).collect();
+        std::iter::once(op).chain(around).for_each(|op| self.add(op));
+    }
+
+    /// Returns whether another round may help.
+    fn run(&mut self) -> bool {
+        let (limit, mut changes) = (MOST_CHANGES_PER_OP * self.pending.len(), 0);
+        while let Some(op) = self.pending.pop().filter(|_| changes < limit) {
+            self.is_pending[op.index()] = false;
+            changes += usize::from(!self.module.op(op).is_erased() && self.visit(op));
+        }
+        (1..limit).contains(&changes)
+    }
+
+    fn visit(&mut self, id: OpId) -> bool {
+        let (op, first_new) = (self.module.op(id), self.module.op_capacity());
+        if is_dead(op) {
+            self.replace(id, &[]);
+            return true;
+        }
+        if op.has(Flag::ConstantLike) || !op.def().is_registered() || is_masked(op) {
+            return false;
+        }
+        let outcome = match fold(op) {
+            Some(folded) => Some(Rewrite::Replace(constants::materialize(self.module, id, folded))),
+            None => {
+                constants::move_right(self.module, id).or_else(|| rewrite(&mut Builder::before(self.module, id), id))
+            }
+        };
+        (first_new..self.module.op_capacity()).for_each(|new| self.revisit(OpId::from_index(new)));
+        match &outcome {
+            Some(Rewrite::Replace(values)) => self.replace(id, values),
+            Some(Rewrite::InPlace) => self.revisit(id),
+            None => {}
+        }
+        outcome.is_some()
+    }
+
+    fn replace(&mut self, id: OpId, values: &[ValueId]) {
+        let op = self.module.op(id);
+        let users = op.results().iter().flat_map(|result| result.users());
+        let mut affected: Vec<_> = users.map(Op::id).collect();
+        op.walk(&mut |inner| {
+            let is_nearly_unused = |value: &rilm_ir::Value<'_>| value.uses().nth(2).is_none();
+            affected.extend(
+                inner.operands().iter().filter(is_nearly_unused).filter_map(|value| Some(value.defining_op()?.id())),
+            );
+        });
+        affected.into_iter().for_each(|op| self.revisit(op));
+        self.module.replace_op(id, values);
+    }
+}

@@ -1,0 +1,61 @@
+//! Loops that run at most once, and carried values that do not change or do not matter.
+
+use itertools::Itertools;
+use rilm_ir::{Builder, Op, OpId, Value};
+
+use super::Rewrite;
+use super::branches::{inline_region, kept, terminator, without_results};
+
+pub(super) fn rewrite(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
+    let op = Some(b.module.op(id)).filter(|op| op.is("scf.for"))?;
+    let inits = op.operands().slice(3..);
+    match trip_count(op) {
+        Some(0) => Some(Rewrite::Replace(inits.ids().to_vec())),
+        Some(1) => {
+            let arguments = [&[op.operand(0).id()], inits.ids()].concat();
+            inline_region(b, op.region(0).id(), &arguments)
+        }
+        _ => drop_carried(b, id),
+    }
+}
+
+fn trip_count(op: Op<'_>) -> Option<u128> {
+    if op.operand(0) == op.operand(1) {
+        return Some(0);
+    }
+    let bound = |operand: usize| {
+        let value = op
+            .operand(operand)
+            .constant()
+            .filter(|_| op.operand(0).ty().scalar_width().is_some_and(|width| (2..=64).contains(&width)))?;
+        if op.attr("unsignedCmp").is_some() {
+            value.as_bits().map(|bits| bits as i128)
+        } else {
+            value.as_int().map(i128::from)
+        }
+    };
+    let length = (bound(1)? - bound(0)?).max(0) as u128;
+    if length == 0 { Some(0) } else { Some(length.div_ceil(bound(2).filter(|&step| step > 0)? as u128)) }
+}
+
+fn drop_carried(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
+    let op = b.module.op(id);
+    let (body, end, inits) = (op.body()?, terminator(op.region(0))?, op.operands().slice(3..));
+    let matters = |(at, init): (usize, Value<'_>)| {
+        let (carried, yielded) = (body.arg(at + 1), end.operand(at));
+        let is_steady = yielded.id() == carried.id() || yielded.id() == init.id();
+        let is_ignored = carried.is_unused() && op.result(at).is_unused();
+        !is_steady && !is_ignored
+    };
+    let keep = inits.iter().enumerate().map(matters).collect_vec();
+    if keep.iter().all(|&keep| keep) {
+        return None;
+    }
+    let operands = [op.operands().slice(..3).ids(), &kept(inits, &keep)].concat();
+    let (body, inits) = (body.id(), inits.ids().to_vec());
+    for at in (0..keep.len()).rev().filter(|&at| !keep[at]) {
+        b.module.replace_all_uses(b.module.block(body).arg(at + 1).id(), inits[at]);
+        b.module.remove_argument(body, at + 1);
+    }
+    Some(without_results(b, id, &operands, &keep, &inits))
+}
