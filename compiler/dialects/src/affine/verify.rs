@@ -117,7 +117,8 @@ pub(super) fn parallel(op: Op<'_>) -> Verdict {
     ensure!(
         op,
         [args, lowers, uppers] == [steps; 3],
-        "the number of region arguments ({args}) and the number of map groups for lower ({lowers}) and upper bound ({uppers}), and the number of steps ({steps}) must all match"
+        "the number of region arguments ({args}) and the number of map groups for lower ({lowers}) and upper bound \
+         ({uppers}), and the number of steps ({steps}) must all match"
     );
     for (side, bound, groups) in [("lower", lower, lower_groups), ("upper", upper, upper_groups)] {
         ensure!(op, !groups.contains(&0), "expected {side} bound map to have at least one result");
@@ -224,7 +225,8 @@ fn dynamic_basis(op: Op<'_>) -> Verdict {
     ensure!(
         op,
         count_dynamic(numbers(op, "static_basis")) == op.values("dynamic_basis").len(),
-        "mismatch between dynamic and static basis (kDynamic marker but no corresponding dynamic basis entry) -- this can only happen due to an incorrect fold/rewrite"
+        "mismatch between dynamic and static basis (kDynamic marker but no corresponding dynamic basis entry) -- \
+         this can only happen due to an incorrect fold/rewrite"
     );
     Ok(())
 }

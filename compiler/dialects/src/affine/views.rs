@@ -14,10 +14,6 @@ impl<'m> Applied<'m> {
     pub fn of(op: Op<'m>, map: &str, operands: &str) -> Option<Applied<'m>> {
         Some(Applied { map: op.attr(map).and_then(Attr::as_affine_map)?, operands: op.values(operands) })
     }
-
-    pub fn as_constant(self) -> Option<i64> {
-        if let [only] = &self.map.results[..] { only.as_const() } else { None }
-    }
 }
 
 /// An `affine.for`. It runs from the greatest result of `lower` up to the least of `upper`.

@@ -159,7 +159,8 @@ impl Scalars<'_, '_> {
             () if all(|ty| ty.complex_part().is_some()) => ops[3],
             () => {
                 return Err(format!(
-                    "Cannot build binary Linalg operation: expects allComplex, allFloatingPoint, or allInteger, got '{}' and '{}'",
+                    "Cannot build binary Linalg operation: expects allComplex, allFloatingPoint, or allInteger, got \
+                     '{}' and '{}'",
                     types[0], types[1]
                 ));
             }

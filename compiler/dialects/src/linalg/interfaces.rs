@@ -41,7 +41,8 @@ pub(super) fn structured(op: Op<'_>) -> Verdict {
         ensure!(
             op => Focus::Operand(index),
             found == expected,
-            "expected type of bb argument #{index} ('{found}') to match element or self type of the corresponding operand ('{expected}')"
+            "expected type of bb argument #{index} ('{found}') to match element or self type of the corresponding \
+             operand ('{expected}')"
         );
     }
     Ok(())
@@ -95,7 +96,11 @@ fn in_bounds(op: Op<'_>, operand: usize, map: &AffineMap, ty: Type, corners: [&[
         if size == DYNAMIC || size == 0 {
             continue;
         }
-        ensure!(op => Focus::Operand(operand), start.min(end) >= 0, "unexpected result less than 0 at expression #{dim} in {map}");
+        ensure!(
+            op => Focus::Operand(operand),
+            start.min(end) >= 0,
+            "unexpected result less than 0 at expression #{dim} in {map}"
+        );
         let needed = start.max(end).saturating_add(1);
         let (fits, relation) = if subscript.as_dim().is_some() {
             (needed == size, "")
@@ -105,7 +110,8 @@ fn in_bounds(op: Op<'_>, operand: usize, map: &AffineMap, ty: Type, corners: [&[
         ensure!(
             op => Focus::Operand(operand),
             fits,
-            "inferred input/output operand #{operand} has shape's dimension #{dim} to be {relation}{needed}, but found {size}"
+            "inferred input/output operand #{operand} has shape's dimension #{dim} to be {relation}{needed}, but \
+             found {size}"
         );
     }
     Ok(())
@@ -119,7 +125,11 @@ pub(super) fn fill(op: Op<'_>) -> Verdict {
     );
     let (value, element) = (op.operand(0).ty(), op.operand(1).ty().element());
     ensure_plain!(op => Focus::Operand(0), !value.is_tensor() && !value.is_memref(), "expected op with scalar input");
-    ensure!(op => Focus::Operand(0), value == element, "expected fill value type ('{value}') to match output element type ('{element}')");
+    ensure!(
+        op => Focus::Operand(0),
+        value == element,
+        "expected fill value type ('{value}') to match output element type ('{element}')"
+    );
     Ok(())
 }
 
@@ -234,7 +244,8 @@ pub(super) fn yielded(op: Op<'_>) -> Verdict {
     ensure!(
         op,
         op.operands().len() == inits.len(),
-        "expected number of yield values ({}) to match the number of inits / outs operands of the enclosing LinalgOp ({})",
+        "expected number of yield values ({}) to match the number of inits / outs operands of the enclosing LinalgOp \
+         ({})",
         op.operands().len(),
         inits.len()
     );
@@ -242,7 +253,8 @@ pub(super) fn yielded(op: Op<'_>) -> Verdict {
         ensure!(
             op => Focus::Operand(number - 1),
             found == expected,
-            "type of yield operand {number} ('{found}') doesn't match the element type of the enclosing linalg.generic op ('{expected}')"
+            "type of yield operand {number} ('{found}') doesn't match the element type of the enclosing \
+             linalg.generic op ('{expected}')"
         );
     }
     Ok(())

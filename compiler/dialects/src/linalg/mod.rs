@@ -12,7 +12,7 @@ mod verify_aggregates;
 use rilm_ir::{Attr, NamedAttr, Op, Region, Verdict, ensure_plain};
 use rilm_syntax::{Hooks, Namer};
 use structured::MEMOIZED_MAPS;
-pub use structured::{IteratorType, Structured, iterator_types_attr};
+pub use structured::{IteratorType, Structured};
 
 use crate::shaped::syntax::{result_names, verifiers};
 

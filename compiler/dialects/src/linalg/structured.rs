@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use rilm_ir::{AffineMap, Attr, AttrKind, Block, Catalog, DYNAMIC, Instance, Op, Type, Values};
+use rilm_ir::{AffineMap, Attr, Block, DYNAMIC, Op, Type, Values};
 use smallvec::SmallVec;
 
 use super::named::Named;
@@ -17,13 +17,6 @@ impl IteratorType {
     pub(super) fn reducing_if(reduces: bool) -> IteratorType {
         if reduces { IteratorType::Reduction } else { IteratorType::Parallel }
     }
-}
-
-/// The `iterator_types` attribute of a `linalg.generic`.
-pub fn iterator_types_attr(catalog: &'static dyn Catalog, types: &[IteratorType]) -> Attr {
-    let def = catalog.attr_def("linalg.iterator_type").expect("linalg is built in");
-    let case = |&ty: &IteratorType| Attr::new(AttrKind::Dialect(Instance { def, params: vec![Attr::i32(ty as i32)] }));
-    Attr::array(types.iter().map(case))
 }
 
 #[derive(Clone, Copy)]

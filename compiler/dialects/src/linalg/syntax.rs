@@ -15,24 +15,28 @@ pub(super) fn register(hooks: &mut Hooks) {
     hooks.ops(&["transpose", "broadcast"], |op| op.syntax(parse_copying, print_destination_style));
 }
 
-/// Reads operands, and then their types if `typed` says so, straight into the op. Returns how many there are.
+/// Reads `: types` into the op's operands from `first` on. Returns how many types there are.
+fn operand_types(p: &mut Parser<'_>, state: &mut OpState, first: usize) -> Result<usize> {
+    let mut count = 0;
+    p.expect(TokenKind::Colon)?;
+    p.each_in_list(Delimiter::None, "", |p| {
+        let ty = p.ty()?;
+        state.operands.get_mut(first + count).into_iter().for_each(|operand| operand.1 = ty);
+        count += 1;
+        Ok(())
+    })?;
+    Ok(count)
+}
+
+/// Reads operands straight into the op, and then lets `types` read their types. Returns how many there are.
 fn typed_operands(
     p: &mut Parser<'_>,
     state: &mut OpState,
-    typed: fn(&mut Parser<'_>, &mut OpState, usize) -> Result<bool>,
+    types: fn(&mut Parser<'_>, &mut OpState, usize) -> Result<usize>,
 ) -> Result<usize> {
     let (start, first) = (p.span(), state.operands.len());
     p.each_operand(Delimiter::None, |operand| state.operand(operand, Type::wildcard()))?;
-    let (count, mut types) = (state.operands.len() - first, 0);
-    if typed(p, state, count)? {
-        p.expect(TokenKind::Colon)?;
-        p.each_in_list(Delimiter::None, "", |p| {
-            let ty = p.ty()?;
-            state.operands.get_mut(first + types).into_iter().for_each(|operand| operand.1 = ty);
-            types += 1;
-            Ok(())
-        })?;
-    }
+    let (count, types) = (state.operands.len() - first, types(p, state, first)?);
     if count == types { Ok(count) } else { Err(p.wrong_type_count(start, count, types)) }
 }
 
@@ -45,8 +49,10 @@ pub(super) fn parse_operands(p: &mut Parser<'_>, state: &mut OpState) -> Result<
     for (keyword, count) in ["ins", "outs"].into_iter().zip(&mut counts) {
         if p.eat_keyword(keyword) {
             p.expect(TokenKind::LParen)?;
-            *count = typed_operands(p, state, |_, _, _| Ok(true))?;
-            p.expect(TokenKind::RParen)?;
+            *count = typed_operands(p, state, |p, state, first| {
+                let types = operand_types(p, state, first)?;
+                p.expect(TokenKind::RParen).map(|()| types)
+            })?;
         }
     }
     let has_segments = state.def.is_inherent(OPERAND_SEGMENTS);
@@ -122,7 +128,11 @@ fn print_generic(p: &mut Printer<'_>, op: Op<'_>) {
 }
 
 fn parse_yield(p: &mut Parser<'_>, state: &mut OpState) -> Result {
-    typed_operands(p, state, |p, state, count| p.optional_dict(&mut state.attrs).map(|()| count > 0)).map(drop)
+    typed_operands(p, state, |p, state, first| {
+        p.optional_dict(&mut state.attrs)?;
+        if state.operands.is_empty() { Ok(0) } else { operand_types(p, state, first) }
+    })
+    .map(drop)
 }
 
 fn print_yield(p: &mut Printer<'_>, op: Op<'_>) {

@@ -40,7 +40,8 @@ fn common_shape(op: Op<'_>, values: Values<'_>, noun: &str) -> rilm_ir::Result<&
     match values.types().position(|ty| ty.shape() != first) {
         Some(index) => bail!(
             op,
-            "expects all {noun}s to have the same shapes. Shape at {noun}-index {index} is not equal to the shape at {noun}-index 0."
+            "expects all {noun}s to have the same shapes. Shape at {noun}-index {index} is not equal to the shape at \
+             {noun}-index 0."
         ),
         None => Ok(first),
     }
@@ -128,7 +129,11 @@ pub(super) fn broadcast(op: Op<'_>) -> Verdict {
     }
     let kept = (0..).zip(init).filter(|(dim, _)| !added.contains(dim));
     for (from, (source, (to, size))) in input.iter().zip(kept).enumerate() {
-        ensure!(op => Focus::Operand(1), source == size, "input dim {from} should match init dim {to}. input: {source}, init: {size}");
+        ensure!(
+            op => Focus::Operand(1),
+            source == size,
+            "input dim {from} should match init dim {to}. input: {source}, init: {size}"
+        );
     }
     Ok(())
 }
@@ -146,8 +151,16 @@ fn picks_from(map: &AffineMap, default: &AffineMap) -> bool {
 pub(super) fn matmul(op: Op<'_>) -> Verdict {
     let Some(view) = Structured::of(op) else { return Ok(()) };
     for (map, default) in view.maps().iter().zip(view.implied_maps().iter()).take(2) {
-        ensure!(op => Focus::Attr("indexing_maps"), picks_from(map, default), "Unexpected dim expression in map result.");
-        ensure!(op => Focus::Attr("indexing_maps"), map.results.len() >= 2 || follows(map, &[2]), "Invalid broadcast requested, should be (d2).");
+        ensure!(
+            op => Focus::Attr("indexing_maps"),
+            picks_from(map, default),
+            "Unexpected dim expression in map result."
+        );
+        ensure!(
+            op => Focus::Attr("indexing_maps"),
+            map.results.len() >= 2 || follows(map, &[2]),
+            "Invalid broadcast requested, should be (d2)."
+        );
     }
     Ok(())
 }
@@ -165,9 +178,17 @@ pub(super) fn batch_matmul(op: Op<'_>) -> Verdict {
         );
         ensure!(op, map.results.len() <= 3, "no. of result dim expressions exceeds 3.");
         if map.results.len() < 3 {
-            ensure!(op => Focus::Attr("indexing_maps"), broadcasts.iter().any(|loops| follows(map, loops)), "Invalid broadcast requested.");
+            ensure!(
+                op => Focus::Attr("indexing_maps"),
+                broadcasts.iter().any(|loops| follows(map, loops)),
+                "Invalid broadcast requested."
+            );
         } else {
-            ensure!(op => Focus::Attr("indexing_maps"), map.results[0].uses_dim(0), "Invalid batch dimension expression.");
+            ensure!(
+                op => Focus::Attr("indexing_maps"),
+                map.results[0].uses_dim(0),
+                "Invalid batch dimension expression."
+            );
         }
     }
     let loops = defaults[2].results.iter().filter_map(|subscript| subscript.as_dim()).collect_vec();

@@ -21,9 +21,21 @@ fn relayout(op: Op<'_>, plain: Type, packed: Type) -> Verdict {
         ["static_inner_tiles", "inner_dims_pos", "outer_dims_perm"].map(|name| numbers(op, name));
     let rank = plain.rank();
     ensure_plain!(op, !known_tiles(op).contains(&Some(0)), "invalid zero tile factor");
-    ensure_plain!(op => Focus::Attr("inner_dims_pos"), are_distinct_dims(tiled_dims, rank), "invalid inner_dims_pos vector");
-    ensure_plain!(op => Focus::Attr("outer_dims_perm"), are_distinct_dims(order, rank), "invalid outer_dims_perm vector");
-    ensure_plain!(op => Focus::Attr("outer_dims_perm"), order.is_empty() || order.len() == rank, "outer_dims_perm must be a permutation or empty");
+    ensure_plain!(
+        op => Focus::Attr("inner_dims_pos"),
+        are_distinct_dims(tiled_dims, rank),
+        "invalid inner_dims_pos vector"
+    );
+    ensure_plain!(
+        op => Focus::Attr("outer_dims_perm"),
+        are_distinct_dims(order, rank),
+        "invalid outer_dims_perm vector"
+    );
+    ensure_plain!(
+        op => Focus::Attr("outer_dims_perm"),
+        order.is_empty() || order.len() == rank,
+        "outer_dims_perm must be a permutation or empty"
+    );
     ensure_plain!(
         op,
         tiles.len() <= rank,
@@ -122,7 +134,11 @@ impl Winograd {
 }
 
 fn output_shape_is(op: Op<'_>, shape: &[i64]) -> Verdict {
-    ensure!(op => Focus::Operand(1), compatible_shapes(shape, op.operand(1).ty().shape()), "the output shape is not expected");
+    ensure!(
+        op => Focus::Operand(1),
+        compatible_shapes(shape, op.operand(1).ty().shape()),
+        "the output shape is not expected"
+    );
     Ok(())
 }
 

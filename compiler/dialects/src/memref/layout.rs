@@ -47,15 +47,6 @@ pub fn subview_type(source: Type, slice: &Slice) -> Option<Type> {
     Some(strided_like(source, &slice.shape(), slice.strides.iter().zip(&strides).map(scaled).collect(), offset))
 }
 
-/// The same view without the dimensions that are marked, which have size one.
-pub fn without_dims(full: Type, dropped: &[bool]) -> Option<Type> {
-    let (strides, offset) = full.strides_and_offset()?;
-    let keep =
-        |list: &[i64]| list.iter().zip(dropped).filter(|(_, dropped)| !**dropped).map(|(&kept, _)| kept).collect();
-    let shape: Vec<_> = keep(full.shape());
-    Some(strided_like(full, &shape, keep(&strides), offset))
-}
-
 /// Which dimensions of its source a valid `memref.subview` drops. Among several of size one, the strides tell.
 pub fn subview_dropped_dims(op: Op<'_>) -> Option<Vec<bool>> {
     let full = subview_type(op.type_of("source"), &Slice::of(op))?;
@@ -114,7 +105,7 @@ fn group_stride(sizes: &[i64], strides: &[i64]) -> Option<i64> {
 }
 
 /// The type of a `memref.transpose` whose dimension `i` is the source's `order[i]`.
-pub fn transposed_type(source: Type, order: &[usize]) -> Option<Type> {
+pub(super) fn transposed_type(source: Type, order: &[usize]) -> Option<Type> {
     let (strides, offset) = source.strides_and_offset()?;
     let shape: Vec<_> = order.iter().map(|&dim| source.shape()[dim]).collect();
     Some(strided_like(source, &shape, order.iter().map(|&dim| strides[dim]).collect(), offset))

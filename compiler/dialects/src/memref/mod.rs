@@ -6,7 +6,7 @@ mod verify;
 mod verify_views;
 
 pub(crate) use layout::canonical_layout;
-pub use layout::{collapsed_type, expanded_type, subview_dropped_dims, subview_type, transposed_type, without_dims};
+pub use layout::{collapsed_type, expanded_type, subview_dropped_dims, subview_type};
 use rilm_ir::Op;
 use rilm_syntax::{Hooks, Namer};
 pub use verify_views::can_cast;
@@ -44,6 +44,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
     );
     hooks.op("cast").interface(cast::INTERFACE, |op| cast::verify(op, verify_views::can_cast));
     hooks.op("memory_space_cast").interface(cast::INTERFACE, |op| cast::verify(op, verify_views::can_change_space));
+    hooks.op("memory_space_cast").interface("MemorySpaceCastOpInterface", verify_views::same_kind);
     hooks.op("alloca_scope").interface(region_branch::INTERFACE, region_branch::verify_alternatives);
     hooks.op("get_global").verify_symbols(verify::get_global);
     hooks.op("distinct_objects").infer(|op| Ok(op.operands.to_vec()));

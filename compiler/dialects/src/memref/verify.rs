@@ -125,7 +125,8 @@ pub(super) fn dma_wait(op: Op<'_>) -> Verdict {
     ensure!(
         op,
         rank == given,
-        "expected tagIndices to have the same number of elements as the tagMemRef rank, expected {rank}, but got {given}"
+        "expected tagIndices to have the same number of elements as the tagMemRef rank, expected {rank}, but got \
+         {given}"
     );
     Ok(())
 }

@@ -34,6 +34,15 @@ pub(super) fn can_change_space(from: Type, to: Type) -> bool {
     from.element() == to.element() && from.ranked_shape() == to.ranked_shape() && from.layout() == to.layout()
 }
 
+pub(super) fn same_kind(op: Op<'_>) -> Verdict {
+    ensure_plain!(
+        op,
+        op.operand(0).ty().has_rank() == op.result(0).ty().has_rank(),
+        "expected source and target types of the same kind"
+    );
+    Ok(())
+}
+
 /// The base buffer, the offset, and a size and a stride for each dimension.
 pub(super) fn strided_metadata_types(op: OpInputs<'_>) -> Result<Vec<Type>, String> {
     let source = op.operands.first().filter(|source| source.is_ranked_memref()).ok_or_else(String::new)?;
@@ -80,7 +89,11 @@ pub(super) fn expand_shape(op: Op<'_>) -> Verdict {
     let Some(expected) = expanded_type(source, result.shape(), &reassociation(op)) else {
         bail!(op, "invalid source layout map")
     };
-    ensure!(op => Focus::Result(0), expected == result, "expected expanded type to be '{expected}' but found '{result}'");
+    ensure!(
+        op => Focus::Result(0),
+        expected == result,
+        "expected expanded type to be '{expected}' but found '{result}'"
+    );
     checks::output_shape(op, "bounds")?;
     let mut sizes = result.shape().iter().zip(numbers(op, "static_output_shape"));
     match sizes.position(|(&size, &written)| size != DYNAMIC && size != written) {
@@ -97,7 +110,11 @@ pub(super) fn collapse_shape(op: Op<'_>) -> Verdict {
     let Some(expected) = collapsed_type(source, &reassociation(op)) else {
         bail!(op, "invalid source layout map or collapsing non-contiguous dims");
     };
-    ensure!(op => Focus::Result(0), expected == result, "expected collapsed type to be '{expected}' but found '{result}'");
+    ensure!(
+        op => Focus::Result(0),
+        expected == result,
+        "expected collapsed type to be '{expected}' but found '{result}'"
+    );
     Ok(())
 }
 
@@ -204,8 +221,16 @@ pub(super) fn transpose(op: Op<'_>) -> Verdict {
 
 pub(super) fn view(op: Op<'_>) -> Verdict {
     let (source, result) = (op.operand(0).ty(), op.result(0).ty());
-    ensure_plain!(op => Focus::Operand(0), has_identity_layout(source), "unsupported map for base memref type '{source}'");
-    ensure_plain!(op => Focus::Result(0), has_identity_layout(result), "unsupported map for result memref type '{result}'");
+    ensure_plain!(
+        op => Focus::Operand(0),
+        has_identity_layout(source),
+        "unsupported map for base memref type '{source}'"
+    );
+    ensure_plain!(
+        op => Focus::Result(0),
+        has_identity_layout(result),
+        "unsupported map for result memref type '{result}'"
+    );
     ensure_plain!(
         op,
         source.memory_space() == result.memory_space(),

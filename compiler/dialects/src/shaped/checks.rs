@@ -39,7 +39,8 @@ pub(crate) fn output_shape(op: Op<'_>, noun: &str) -> Verdict {
     ensure!(
         op,
         dynamic == given,
-        "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape has {dynamic} dynamic dims while output_shape has {given} values"
+        "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape has {dynamic} dynamic \
+         dims while output_shape has {given} values"
     );
     Ok(())
 }
@@ -107,5 +108,12 @@ pub(crate) fn slice_in_bounds(op: Op<'_>, whole: Type) -> Verdict {
             );
         }
     }
+    Ok(())
+}
+
+/// `ShapedDimOpInterface`.
+pub(crate) fn dim_op(op: Op<'_>) -> Verdict {
+    ensure_plain!(op, op.results().len() == 1, "expected single op result");
+    ensure_plain!(op, op.result(0).ty().is_index(), "expect index result type");
     Ok(())
 }

@@ -6,4 +6,4 @@ mod slice;
 pub(crate) mod syntax;
 
 pub use reshape::{collapsed_shape, reassociation, reassociation_attr};
-pub use slice::{Index, Slice, dropped_dims, mixed_list, split_mixed};
+pub use slice::{Index, Slice, dropped_dims, mixed_list};

@@ -51,14 +51,6 @@ pub fn mixed_list(op: Op<'_>, statics: &str, dynamics: &str) -> Vec<Index> {
     op.attr(statics).and_then(Attr::as_dense_array).unwrap_or_default().iter().map(entry).collect()
 }
 
-/// The attribute and the operands in which an op holds this list.
-pub fn split_mixed(list: &[Index]) -> (Attr, Vec<ValueId>) {
-    (
-        Attr::i64_array(list.iter().map(|entry| entry.or_dynamic())),
-        list.iter().filter_map(|entry| entry.as_value()).collect(),
-    )
-}
-
 /// What `memref.subview`, `tensor.extract_slice` and their kin select. There is one entry a dimension of the whole,
 /// except that `memref.reinterpret_cast` has a single offset.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -30,6 +30,7 @@ pub fn register(hooks: &mut rilm_syntax::Hooks) {
     hooks.interface("DestinationStyleOpInterface").verify_regions(destination::verify);
     hooks.interface("FunctionOpInterface").verify(function::verify);
     hooks.interface("OffsetSizeAndStrideOpInterface").verify(strided::verify);
+    hooks.interface("ShapedDimOpInterface").verify(crate::shaped::checks::dim_op);
     hooks.interface("SymbolOpInterface").verify(symbol::verify);
     hooks.interface("SymbolTable").verify_regions(symbol::verify_table);
     hooks.interface("WeightedBranchOpInterface").verify(branch::verify_weights);

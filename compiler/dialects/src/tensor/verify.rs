@@ -187,7 +187,8 @@ fn regrouping(op: Op<'_>, expanded: Type, collapsed: Type) -> Verdict {
     ensure!(
         op,
         expanded.rank() >= collapsed.rank(),
-        "expected the expanded type, '{expanded}' to have a higher (or same) rank than the collapsed type, '{collapsed}'."
+        "expected the expanded type, '{expanded}' to have a higher (or same) rank than the collapsed type, \
+         '{collapsed}'."
     );
     let groups = written_groups(op);
     ensure!(
@@ -212,7 +213,8 @@ fn regrouping(op: Op<'_>, expanded: Type, collapsed: Type) -> Verdict {
     match shape.iter().zip(collapsed.shape()).find_position(|(expected, written)| expected != written) {
         Some((dim, (&DYNAMIC, _))) => bail!(
             op,
-            "expected dimension {dim} of collapsed type to be dynamic since one or more of the corresponding dimensions in the expanded type is dynamic"
+            "expected dimension {dim} of collapsed type to be dynamic since one or more of the corresponding \
+             dimensions in the expanded type is dynamic"
         ),
         Some((dim, (size, _))) => bail!(op, "expected dimension {dim} of collapsed type to be static value of {size}"),
         None => {}

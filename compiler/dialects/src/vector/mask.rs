@@ -81,7 +81,11 @@ pub(super) fn mask(op: Op<'_>) -> Verdict {
     );
     ensure!(op, results.types().filter(|ty| ty.is_vector()).count() <= 1, "multiple vector results not supported");
     if let Some(expected) = mask_type(masked) {
-        ensure!(op => Focus::Operand(0), op.operand(0).ty() == expected, "expects a '{expected}' mask for the maskable operation");
+        ensure!(
+            op => Focus::Operand(0),
+            op.operand(0).ty() == expected,
+            "expects a '{expected}' mask for the maskable operation"
+        );
     }
     if let Some(passthru) = op.operands().get(1) {
         ensure!(
@@ -90,7 +94,11 @@ pub(super) fn mask(op: Op<'_>) -> Verdict {
             "doesn't expect a passthru argument for this maskable operation"
         );
         ensure!(op, results.len() == 1, "expects result when passthru argument is provided");
-        ensure!(op => Focus::Operand(1), passthru.ty() == results.at(0).ty(), "expects passthru type to match result type");
+        ensure!(
+            op => Focus::Operand(1),
+            passthru.ty() == results.at(0).ty(),
+            "expects passthru type to match result type"
+        );
     }
     Ok(())
 }

@@ -110,7 +110,11 @@ pub(super) fn transfer_read(op: Op<'_>) -> Verdict {
 pub(super) fn transfer_write(op: Op<'_>) -> Verdict {
     let Some(map) = op.attr("permutation_map").and_then(Attr::as_affine_map) else { return Ok(()) };
     index_count(op, "indices")?;
-    ensure!(op => Focus::Attr("permutation_map"), !map.results.contains(&AffineExpr::Const(0)), "should not have broadcast dimensions");
+    ensure!(
+        op => Focus::Attr("permutation_map"),
+        !map.results.contains(&AffineExpr::Const(0)),
+        "should not have broadcast dimensions"
+    );
     transfer(op, map)?;
     permutation(op, map)
 }
@@ -157,7 +161,8 @@ fn transfer(op: Op<'_>, map: &AffineMap) -> Verdict {
     ensure!(
         op => Focus::Attr("in_bounds"),
         flags == rank,
-        "expects the in_bounds attr of same rank as permutation_map results: affine_map<{map}> vs inBounds of size: {flags}"
+        "expects the in_bounds attr of same rank as permutation_map results: affine_map<{map}> vs inBounds of size: \
+         {flags}"
     );
     Ok(())
 }

@@ -99,13 +99,15 @@ pub(super) fn extract(op: Op<'_>) -> Verdict {
     ensure!(
         op,
         count_dynamic(position) == op.operands().len() - 1,
-        "mismatch between dynamic and static positions (kDynamic marker but no corresponding dynamic position) -- this can only happen due to an incorrect fold/rewrite"
+        "mismatch between dynamic and static positions (kDynamic marker but no corresponding dynamic position) -- \
+         this can only happen due to an incorrect fold/rewrite"
     );
     ensure!(op, position.len() <= source.rank(), "expected position attribute of rank no greater than vector rank");
     if let Some(number) = stray_position(position, source) {
         bail!(
             op,
-            "expected position attribute #{number} to be a non-negative integer smaller than the corresponding vector dimension or poison (-1)"
+            "expected position attribute #{number} to be a non-negative integer smaller than the corresponding \
+             vector dimension or poison (-1)"
         );
     }
     Ok(())
@@ -148,7 +150,8 @@ pub(super) fn insert(op: Op<'_>) -> Verdict {
     match stray_position(position, dest) {
         Some(number) => bail!(
             op,
-            "expected position attribute #{number} to be a non-negative integer smaller than the corresponding dest vector dimension"
+            "expected position attribute #{number} to be a non-negative integer smaller than the corresponding dest \
+             vector dimension"
         ),
         None => Ok(()),
     }
