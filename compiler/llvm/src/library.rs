@@ -8,6 +8,7 @@ use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Linkage;
 use inkwell::targets::FileType;
+use inkwell::values::BasicValue;
 use itertools::Itertools;
 use rilm_ir::{Code, Module, Op, Result};
 use rilm_passes::cpu::{Architecture, TENSOR_ARGUMENTS, THREADED, Target};
@@ -16,7 +17,10 @@ use crate::machine::{Machine, in_parallel};
 use crate::plan::{Plan, c_name, public_functions};
 use crate::translate::Flavor;
 
-const SUPPORT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/embedded.bc"));
+const SUPPORT_BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rilm_runtime.bc"));
+const SUPPORT_OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rilm_runtime.o"));
+/// A version script for the linker.
+const EXPORTS: &str = "{ global: _mlir_ciface_*; local: *; };";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Artifact {
@@ -35,13 +39,8 @@ pub fn build(module: &Module, target: &Target, artifact: Artifact) -> Result<Vec
     let plan = Plan::new(entries, *target, Flavor::Library, artifact == Artifact::SharedLibrary);
     let support = Support::needed_by(&plan);
     if artifact == Artifact::SharedLibrary {
-        let objects = in_parallel(plan.units.len() + usize::from(support.is_some()), |unit| match support {
-            Some(support) if unit == plan.units.len() => {
-                let (machine, context) = (Machine::new(target), Context::create());
-                Ok(machine.emit(&support.load(&context, &machine), FileType::Object))
-            }
-            _ => Machine::object(&plan, unit),
-        })?;
+        let mut objects = in_parallel(plan.units.len(), |unit| Machine::object(&plan, unit))?;
+        objects.extend(support.map(|support| support.object(target)));
         return link(&objects, target.architecture())
             .map_err(|fault| module.root().plain_error(fault.to_string()).with_code(Code::Runtime));
     }
@@ -61,6 +60,8 @@ pub fn build(module: &Module, target: &Target, artifact: Artifact) -> Result<Vec
 #[derive(Clone, Copy)]
 struct Support {
     has_threads: bool,
+    /// The library is for another architecture than rilm's own.
+    is_foreign: bool,
 }
 
 impl Support {
@@ -68,12 +69,22 @@ impl Support {
         let is_threaded =
             |symbol: &Op<'_>| symbol.try_walk(&mut |op| op.attr(THREADED).map_or(Ok(()), |_| Err(()))).is_err();
         let has_threads = plan.symbols.iter().any(is_threaded);
-        (has_threads || plan.entries.iter().any(|entry| entry.attr(TENSOR_ARGUMENTS).is_some()))
-            .then_some(Support { has_threads })
+        (has_threads || plan.entries.iter().any(|entry| entry.attr(TENSOR_ARGUMENTS).is_some())).then_some(Support {
+            has_threads,
+            is_foreign: plan.target.architecture() != Target::default().architecture(),
+        })
+    }
+
+    fn object(self, target: &Target) -> Vec<u8> {
+        if !self.is_foreign {
+            return SUPPORT_OBJECT.to_vec();
+        }
+        let (machine, context) = (Machine::new(target), Context::create());
+        machine.emit(&self.load(&context, &machine), FileType::Object)
     }
 
     fn load<'c>(self, context: &'c Context, machine: &Machine) -> inkwell::module::Module<'c> {
-        let bitcode = MemoryBuffer::create_from_memory_range(SUPPORT, "support");
+        let bitcode = MemoryBuffer::create_from_memory_range(SUPPORT_BITCODE, "support");
         let module =
             inkwell::module::Module::parse_bitcode_from_buffer(&bitcode, context).expect("LLVM reads rustc's bitcode");
         machine.adopt(&module);
@@ -81,6 +92,16 @@ impl Support {
             function.remove_string_attribute(AttributeLoc::Function, "target-cpu");
             function.remove_string_attribute(AttributeLoc::Function, "target-features");
             function.set_linkage(Linkage::Internal);
+        }
+        if self.is_foreign {
+            // The hint in a spin loop is an instruction of the processor that rustc compiled for.
+            for hint in
+                ["llvm.x86.sse2.pause", "llvm.aarch64.isb"].into_iter().filter_map(|name| module.get_function(name))
+            {
+                while let Some(call) = hint.as_global_value().as_pointer_value().get_first_use() {
+                    call.get_user().into_instruction_value().erase_from_basic_block();
+                }
+            }
         }
         let wanted = std::iter::once("rilm_gather").chain(self.has_threads.then_some("rilm_parallel_for"));
         for entry in wanted.filter_map(|name| module.get_function(name)) {
@@ -120,6 +141,8 @@ fn link(objects: &[Vec<u8>], architecture: Architecture) -> std::io::Result<Vec<
         "-o",
         "library.so",
     ]);
+    std::fs::write(folder.path().join("exports"), EXPORTS)?;
+    command.args(["--version-script", "exports"]);
     for (index, object) in objects.iter().enumerate() {
         let name = format!("unit{index}.o");
         std::fs::write(folder.path().join(&name), object)?;

@@ -1,10 +1,9 @@
 //! `scf.forall` on tensors, as a nest of `scf.for`.
 
-use rilm_dialects::shaped::mixed_list;
 use rilm_ir::{Builder, Module, Op, OpId, Result, ValueId, ValueMap};
 
-use crate::build::{self, Index};
-use crate::rewrite::{find_ops, operands};
+use crate::build;
+use crate::rewrite::{find_ops, loop_ranges, operands};
 
 /// Each iteration inserts its parts into the tensors that the one before it left.
 pub fn forall_to_for(module: &mut Module) -> Result {
@@ -18,9 +17,7 @@ pub fn forall_to_for(module: &mut Module) -> Result {
 
 fn lower(b: &mut Builder<'_>, op: OpId) -> Vec<ValueId> {
     let view = b.module.op(op);
-    let [lower, upper, steps] = ["LowerBound", "UpperBound", "Step"]
-        .map(|list| mixed_list(view, &format!("static{list}"), &format!("dynamic{list}")));
-    let ranges: Vec<_> = itertools::izip!(lower, upper, steps).map(<[Index; 3]>::from).collect();
+    let ranges = loop_ranges(view);
     let (body, inits) = (view.body().expect("one block"), view.values("outputs").ids().to_vec());
     let inserts: Vec<_> = body.last().into_iter().flat_map(Op::children).map(Op::id).collect();
     let (body, shared) = (body.id(), body.args().ids()[ranges.len()..].to_vec());

@@ -1,5 +1,6 @@
 //! Going over a module and replacing its ops.
 
+use rilm_dialects::shaped::{Index, mixed_list};
 use rilm_ir::{Builder, Code, Error, Module, Op, OpId, Result, Value, ValueId};
 
 /// `cannot lower 'dialect.op' HOW`, at the op.
@@ -73,4 +74,16 @@ pub fn needed_symbols<'m>(roots: &[Op<'m>]) -> Vec<Op<'m>> {
         });
     }
     found
+}
+
+/// The start, end and step of each loop of an op; none for an op that is no counted loop.
+pub fn loop_ranges(op: Op<'_>) -> Vec<[Index; 3]> {
+    let values = |name| op.values(name).ids().iter().map(|&value| Index::from(value)).collect();
+    let [starts, ends, steps]: [Vec<Index>; 3] = match op.name() {
+        "scf.for" | "scf.parallel" => ["lowerBound", "upperBound", "step"].map(values),
+        "scf.forall" => ["LowerBound", "UpperBound", "Step"]
+            .map(|name| mixed_list(op, &format!("static{name}"), &format!("dynamic{name}"))),
+        _ => Default::default(),
+    };
+    itertools::izip!(starts, ends, steps).map(<[Index; 3]>::from).collect()
 }

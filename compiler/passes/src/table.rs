@@ -43,6 +43,12 @@ pub static PASSES: &[Pass] = &[
         run: |module, _| crate::cpu::outline_kernels(module),
     },
     Pass {
+        name: "cpu-thread-parallel-loops",
+        summary: "Cut each scf.parallel and scf.forall that has enough work into tasks for threads",
+        options: &[],
+        run: |module, _| crate::cpu::thread_parallel_loops(module),
+    },
+    Pass {
         name: "cpu-vectorize-kernels",
         summary: "Fuse, tile, vectorise and thread each linalg.generic on memrefs",
         options: &[PassOption { name: "cpu", kind: OptionKind::Text, summary: "The processor, as for rilm build" }],

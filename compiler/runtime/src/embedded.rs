@@ -1,7 +1,7 @@
 //! What generated code calls: the thread pool, and the copy of a strided argument.
 //!
 //! This file is compiled twice: into rilm for the JIT, and by itself into the bitcode that built libraries carry.
-//! So it uses `core` and libc only, cannot panic, and holds nothing that differs between x86-64 and AArch64.
+//! So it uses `core` and libc only, cannot panic, and but for the hint in a spin loop is the same on every processor.
 
 use core::ffi::{c_char, c_int, c_void};
 use core::ptr::{null, null_mut};
@@ -11,9 +11,10 @@ use core::sync::atomic::{AtomicBool, AtomicI32, AtomicI64, AtomicPtr, AtomicUsiz
 pub type Task = unsafe extern "C" fn(context: *mut c_void, index: i64);
 
 const MAX_THREADS: usize = 256;
-/// A worker sleeps after this many yields without work, which is about a third of a millisecond.
-const YIELDS_BEFORE_SLEEP: u32 = 512;
-const POLLS_BETWEEN_YIELDS: u32 = 512;
+/// A worker without work sleeps after this long. Waking it takes as long as a small kernel.
+const SPIN_NANOSECONDS: i64 = 300_000;
+/// Some tens of microseconds: a task that is under way usually ends before a waiting thread gives up its core.
+const POLLS_BETWEEN_YIELDS: u32 = 1024;
 /// Set in [`Pool::gate`] while workers may join the job.
 const OPEN: usize = 1 << 31;
 
@@ -21,6 +22,7 @@ unsafe extern "C" {
     safe fn getpid() -> c_int;
     safe fn sched_yield() -> c_int;
     fn sched_getaffinity(pid: c_int, size: usize, mask: *mut u64) -> c_int;
+    safe fn clock_gettime(clock: c_int, seconds_and_nanoseconds: &mut [i64; 2]) -> c_int;
     fn getenv(name: *const c_char) -> *const c_char;
     fn atoi(text: *const c_char) -> c_int;
     fn pthread_create(
@@ -169,8 +171,11 @@ impl Pool {
     fn wait(&self, seen: usize) {
         let is_news = || self.jobs.load(SeqCst) != seen;
         loop {
-            if (0..YIELDS_BEFORE_SLEEP).any(|_| poll(is_news)) {
-                return;
+            let start = nanoseconds();
+            while nanoseconds() - start < SPIN_NANOSECONDS {
+                if poll(is_news) {
+                    return;
+                }
             }
             self.sleepers.fetch_add(1, SeqCst);
             // Leaving without the wait earns a spare post, which only ends a later sleep early.
@@ -184,11 +189,21 @@ impl Pool {
 
 /// Watches for a moment, and gives up the core if the condition did not come true.
 fn poll(condition: impl Fn() -> bool) -> bool {
-    let happened = (0..POLLS_BETWEEN_YIELDS).any(|_| condition());
-    if !happened {
-        sched_yield();
+    for _ in 0..POLLS_BETWEEN_YIELDS {
+        if condition() {
+            return true;
+        }
+        core::hint::spin_loop();
     }
-    happened
+    sched_yield();
+    false
+}
+
+fn nanoseconds() -> i64 {
+    const MONOTONIC: c_int = 1;
+    let mut time = [0; 2];
+    clock_gettime(MONOTONIC, &mut time);
+    time[0] * 1_000_000_000 + time[1]
 }
 
 extern "C" fn worker(thread: *mut c_void) -> *mut c_void {

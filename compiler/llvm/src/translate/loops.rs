@@ -3,10 +3,10 @@
 use inkwell::IntPredicate;
 use inkwell::module::Linkage;
 use inkwell::values::{BasicValue, InstructionOpcode};
-use itertools::{Itertools, izip};
-use rilm_dialects::shaped::mixed_list;
+use itertools::Itertools;
 use rilm_ir::{Op, Result};
 use rilm_passes::cpu::THREADED;
+use rilm_passes::rewrite::loop_ranges;
 
 use super::Translator;
 use super::code::{V, address_of};
@@ -45,8 +45,7 @@ impl<'m, 'c> Translator<'m, 'c> {
     }
 
     fn ranges(&self, op: Op<'_>) -> Vec<Range<'c>> {
-        let [lower, upper, step] = ["lowerBound", "upperBound", "step"].map(|name| self.all_parts(op.values(name)));
-        izip!(lower, upper, step).collect()
+        loop_ranges(op).iter().filter_map(|range| self.mixed(range).into_iter().collect_tuple()).collect()
     }
 
     pub(super) fn for_loop(&mut self, op: Op<'m>) -> Result<Vec<V<'c>>> {
@@ -58,9 +57,7 @@ impl<'m, 'c> Translator<'m, 'c> {
     }
 
     pub(super) fn forall_loop(&mut self, op: Op<'m>) -> Result<Vec<V<'c>>> {
-        let [lower, upper, step] = ["LowerBound", "UpperBound", "Step"]
-            .map(|name| self.mixed(&mixed_list(op, &format!("static{name}"), &format!("dynamic{name}"))));
-        let ranges: Vec<_> = izip!(lower, upper, step).collect();
+        let ranges = self.ranges(op);
         self.nest(&ranges, IntPredicate::SLT, &[], &[], &mut |this, indices, _| this.inline(op.region(0), indices))
     }
 

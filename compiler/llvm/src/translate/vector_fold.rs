@@ -1,7 +1,9 @@
 //! Vector ops that combine lanes: reductions, contractions and scans.
 
-use inkwell::values::FastMathFlags;
+use inkwell::IntPredicate;
+use inkwell::values::{FastMathFlags, InstructionOpcode};
 use rilm_ir::{AffineMap, Attr, Op, Type};
+use rilm_passes::cpu::Architecture;
 use rilm_runtime::contiguous_strides;
 
 use super::Translator;
@@ -41,6 +43,10 @@ impl<'a, 'c> Combiner<'a, 'c> {
         let count = lane_count(vector)? as i64;
         if count == 1 {
             return Some(vector);
+        }
+        if self.element == Type::i1() && self.name == "ori" {
+            let bits = self.code.cast(InstructionOpcode::BitCast, vector, self.code.int_type(count as u32).into());
+            return Some(self.code.as_vector(self.code.compare_with(IntPredicate::NE, bits, 0)));
         }
         let [low, high] = [0, count / 2].map(|first| self.code.pick(vector, first..first + count / 2));
         let combined = self.tree(self.apply(low, high)?)?;
@@ -101,6 +107,13 @@ impl<'m, 'c> Translator<'m, 'c> {
             }
             _ => contraction(op)?,
         };
+        if name == "contract"
+            && mask.is_none()
+            && combiner.name == "addi"
+            && let Some(sums) = self.pair_products(op, &nest, &factors)
+        {
+            return Some(vec![combiner.apply(initial?, sums)?]);
+        }
         let is_plain_product = name == "outerproduct" && initial.is_none();
         let start = || Some(code.pick(combiner.identity()?, vec![0; lane_total(ty) as usize]));
         let mut total = initial.or_else(start)?;
@@ -124,6 +137,28 @@ impl<'m, 'c> Translator<'m, 'c> {
             total = mask.map_or(next, |mask| code.select(code.pick(mask, mask_lanes), next, total));
         }
         Some(vec![code.as_type(total, ty)])
+    }
+
+    /// A contraction of pairs of `i16` to `i32`, by x86's instruction, which LLVM does not find by itself.
+    fn pair_products(&self, op: Op<'_>, nest: &Nest, factors: &[Vec<usize>]) -> Option<V<'c>> {
+        let (code, target, step) = (&self.code, &self.plan.target, self.plan.target.vector_bytes() / 4);
+        let [count, 2] = nest.sizes[..] else { return None };
+        let fits = target.architecture() == Architecture::X86_64
+            && nest.kept == [0]
+            && factors.iter().all(|dims| dims == &[0, 1])
+            && op.operands().types().map(Type::element).eq([Type::i16(), Type::i16(), Type::i32()])
+            && count % step == 0;
+        let intrinsic = match step {
+            4 => "x86.sse2.pmadd.wd",
+            8 => "x86.avx2.pmadd.wd",
+            _ => "x86.avx512.pmaddw.d.512",
+        };
+        let mut sums = fits.then(|| code.ty(op.result(0).ty()).const_zero())?;
+        for first in (0..count).step_by(step as usize) {
+            let halves = [0, 1].map(|factor| code.pick(self.get(op.operand(factor)), 2 * first..2 * (first + step)));
+            sums = code.replace_lanes(sums, code.intrinsic(intrinsic, &[], &halves)?, &lanes(&[step], &[1], first));
+        }
+        Some(sums)
     }
 
     /// A factor of a contraction in the type of its result.

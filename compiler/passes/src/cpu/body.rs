@@ -94,7 +94,10 @@ impl<'a> Body<'a> {
             let results = match fused.iter().find(|(sum, _)| *sum == step) {
                 Some((_, fma)) => {
                     let operands = fma.operands.map(|operand| self.vector(b, self.get(operand)));
-                    vec![held(b.value("math.fma", &operands, b.ty(operands[0])))]
+                    vec![held(match self.schedule.multiplies_pairs {
+                        true => super::pairs::add_products(b, operands),
+                        false => b.value("math.fma", &operands, b.ty(operands[0])),
+                    })]
                 }
                 None => self.step(b, step),
             };
@@ -105,10 +108,15 @@ impl<'a> Body<'a> {
 
     /// A sum that may be reordered takes in the product that it adds.
     fn fused_product(&self, module: &Module, step: OpId) -> Option<FusedProduct> {
-        let combiners = self.schedule.combiners.as_ref().filter(|_| self.schedule.fuses_products)?;
-        let position = combiners.iter().position(|combiner| combiner.op == step && module.op(step).is("arith.addf"))?;
+        let (sum, product) = match self.schedule {
+            Schedule { multiplies_pairs: true, .. } => ("arith.addi", "arith.muli"),
+            Schedule { fuses_products: true, .. } => ("arith.addf", "arith.mulf"),
+            _ => return None,
+        };
+        let combiners = self.schedule.combiners.as_ref()?;
+        let position = combiners.iter().position(|combiner| combiner.op == step && module.op(step).is(sum))?;
         let term = module.value(combiners[position].term);
-        let product = term.defining_op().filter(|op| op.is("arith.mulf") && self.nest.steps.contains(&op.id()))?;
+        let product = term.defining_op().filter(|op| op.is(product) && self.nest.steps.contains(&op.id()))?;
         let operands = [product.operand(0).id(), product.operand(1).id(), self.nest.outputs[position].current];
         (term.has_one_use() && term.ty().width() >= Some(32))
             .then_some(FusedProduct { product: product.id(), operands })

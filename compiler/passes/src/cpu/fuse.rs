@@ -138,7 +138,7 @@ impl Group {
         });
     }
 
-    /// A divisor of a static number of rows, so that all blocks have one static size.
+    /// Where there is a fair one, a divisor of the number of rows, so that all blocks have one static size.
     fn block_rows(&self, work: f64) -> i64 {
         let row_bytes = |nest: &Nest| {
             let bytes = |access: &Access| {
@@ -149,6 +149,7 @@ impl Group {
         let cached = BLOCK_BYTES / self.nests().filter_map(row_bytes).max().unwrap_or(1).max(1);
         let worthwhile = (TASK_CYCLES * self.rows.estimate() as f64 / work) as i64;
         let most = cached.min(worthwhile).max(1);
-        self.rows.as_const().map_or(most, |rows| (1..=most).rfind(|block| rows % block == 0).unwrap_or(1))
+        let divisor = self.rows.as_const().and_then(|rows| (1..=most).rfind(|block| rows % block == 0));
+        divisor.filter(|&block| 4 * block >= most || Some(block) == self.rows.as_const()).unwrap_or(most)
     }
 }

@@ -11,7 +11,8 @@ use crate::nest::runs::{Member, lower_generics};
 
 /// Each kernel becomes an `scf.execute_region` that is marked with [`KERNEL`].
 pub fn vectorize_kernels(module: &mut Module, target: &Target) -> Result {
-    lower_generics(module, |module, run| vectorize_run(module, target, run))
+    lower_generics(module, |module, run| vectorize_run(module, target, run))?;
+    crate::math::expand_spirv(module)
 }
 
 fn vectorize_run(module: &mut Module, target: &Target, run: Vec<Member>) -> Result {
@@ -39,16 +40,16 @@ fn delay_deallocations(module: &mut Module, first: OpId, last: OpId) {
 }
 
 fn emit_alone(b: &mut Builder<'_>, target: &Target, nest: &mut Nest) -> Result {
-    let schedule = Schedule::choose(b.module, target, nest, None);
-    let mut packing = pack::pack(b, nest, &schedule)?;
-    if let Some(pack::Packing { nest, lane_loop, .. }) = &mut packing {
-        let schedule = Schedule::choose(b.module, target, nest, Some((*lane_loop, schedule.lane_count)));
+    let mut schedule = Schedule::choose(b.module, target, nest, None);
+    let mut packings = pack::pack(b, target, nest, &mut schedule)?;
+    for pack::Packing { nest, lanes, .. } in &mut packings {
+        let schedule = Schedule::choose(b.module, target, nest, *lanes);
         flatten_buffers(b, [&mut *nest], &[]);
         kernel(b, |b| tasks::emit(b, target, nest, &schedule));
     }
     flatten_buffers(b, [&mut *nest], &[]);
     kernel(b, |b| tasks::emit(b, target, nest, &schedule));
-    if let Some(packing) = packing {
+    for packing in packings {
         b.op("memref.dealloc").operand(packing.buffer).insert();
     }
     Ok(())

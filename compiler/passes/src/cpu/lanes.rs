@@ -97,6 +97,13 @@ impl Origin<'_> {
         build::store(b, value, self.memref, &indices);
     }
 
+    /// Asks for the element in the second cache. It need not exist.
+    pub fn prefetch(self, b: &mut Builder<'_>) {
+        let indices = self.indices(b, 0);
+        let op = b.op("memref.prefetch").operand(self.memref).operands(&indices).attr("isWrite", Attr::bool(false));
+        op.attr("localityHint", Attr::i32(2)).attr("isDataCache", Attr::bool(true)).insert();
+    }
+
     /// Lanes that the mask turns off are zero.
     pub fn load_run(self, b: &mut Builder<'_>, run: Range<i64>, mask: Option<ValueId>) -> ValueId {
         let (indices, ty) =

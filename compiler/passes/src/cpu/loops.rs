@@ -5,7 +5,7 @@ use rilm_ir::{Attr, Builder, Type, ValueId, ValueMap};
 use super::body::Lanes;
 use super::combiner::Combiner;
 use super::lanes::Origin;
-use super::nest::{Nest, Output};
+use super::nest::{Access, Nest, Output};
 use super::schedule::{Schedule, Style};
 use super::tile::{Cursor, Span, Tile};
 use crate::build::{self, Index};
@@ -22,6 +22,8 @@ struct Emitter<'a> {
     schedule: &'a Schedule,
     /// Whether the body looks at each output's current value.
     reads: Vec<bool>,
+    /// What to prefetch. Its offset is the last of a cursor.
+    ahead: Option<Access>,
 }
 
 /// The nest's buffers are flat.
@@ -29,13 +31,30 @@ pub fn emit(b: &mut Builder<'_>, nest: &Nest, schedule: &Schedule) {
     let needed = nest.clone().prune(b.module);
     let reduces = nest.reductions().next().is_some();
     let reads = nest.outputs.iter().map(|output| reduces || needed.contains(&output.current)).collect();
-    let emitter = Emitter { nest, schedule, reads };
-    let cursor = Cursor { offsets: nest.accesses().map(|access| access.offset).collect(), loaded: ValueMap::default() };
+    let emitter = Emitter { nest, schedule, reads, ahead: next_panel(b, nest, schedule) };
+    let cursor =
+        Cursor { offsets: emitter.accesses().map(|access| access.offset).collect(), loaded: ValueMap::default() };
     let outer = emitter.outside_tile(nest.parallel());
     emitter.plain_loops(b, &outer, false, &cursor, &[], &mut |b, cursor, (), _| emitter.tiles(b, cursor));
 }
 
+/// An access that creeps through the next panel of the prefetched input, while all rows go over this one.
+fn next_panel(b: &mut Builder<'_>, nest: &Nest, schedule: &Schedule) -> Option<Access> {
+    let mut access = nest.inputs.iter().find(|input| Some(input.value) == schedule.prefetched)?.access.clone();
+    let depth = access.strides[schedule.lane_loop].as_const()?;
+    access.offset = build::add(b, access.offset, depth * schedule.lane_count);
+    access.strides[schedule.row_loop] = (depth / schedule.row_count).into();
+    for position in nest.reductions() {
+        access.strides[position] = access.strides[position].over(&schedule.lane_count.into())?;
+    }
+    Some(access)
+}
+
 impl Emitter<'_> {
+    fn accesses(&self) -> impl Iterator<Item = &Access> {
+        self.nest.accesses().chain(&self.ahead)
+    }
+
     fn outside_tile(&self, loops: impl Iterator<Item = usize>) -> Vec<usize> {
         let Schedule { lane_loop, inner_loop, row_loop, .. } = *self.schedule;
         loops.filter(|position| ![lane_loop, inner_loop, row_loop].contains(position)).collect()
@@ -46,11 +65,8 @@ impl Emitter<'_> {
     }
 
     fn advance(&self, b: &mut Builder<'_>, cursor: &Cursor, position: usize, count: Index) -> Cursor {
-        let offsets = self
-            .nest
-            .accesses()
-            .zip(&cursor.offsets)
-            .map(|(access, &offset)| access.advanced(b, offset, position, count));
+        let offsets =
+            self.accesses().zip(&cursor.offsets).map(|(access, &offset)| access.advanced(b, offset, position, count));
         Cursor { offsets: offsets.collect(), loaded: cursor.loaded.clone() }
     }
 
@@ -130,7 +146,12 @@ impl Emitter<'_> {
             Some(count) if is_lanes || self.schedule.style == Style::Sharing => (count, None),
             None if is_lanes && self.schedule.masks => (step, Some(rest)),
             _ => {
-                let singly = Emitter { nest: &self.within_tile(position), schedule: self.schedule, reads: Vec::new() };
+                let singly = Emitter {
+                    nest: &self.within_tile(position),
+                    schedule: self.schedule,
+                    reads: Vec::new(),
+                    ahead: self.ahead.clone(),
+                };
                 let range = (position, [0.into(), rest, 1.into()]);
                 return singly.stepped(b, range, &cursor, &carried, &mut |b, cursor, (), carried| {
                     fill(b, cursor, (1, None), carried)
@@ -233,6 +254,11 @@ impl Emitter<'_> {
             loops => {
                 let currents: Vec<_> = currents.into_iter().flatten().collect();
                 self.plain_loops(b, loops, true, cursor, &currents, &mut |b, cursor, (), carried| {
+                    if let Some((buffer, &offset)) =
+                        self.ahead.as_ref().and_then(|it| it.buffer).zip(cursor.offsets.last())
+                    {
+                        Origin::flat(buffer, offset).prefetch(b);
+                    }
                     tile.evaluate(b, cursor, &some(carried))
                 })
             }

@@ -12,6 +12,8 @@ mod lanes;
 mod loops;
 mod outline;
 mod pack;
+mod pairs;
+mod parallel;
 mod schedule;
 mod target;
 mod tasks;
@@ -27,6 +29,7 @@ pub use checks::checks_to_assertions;
 pub use combiner::identity_of;
 pub use kernels::vectorize_kernels;
 pub use outline::outline_kernels;
+pub use parallel::thread_parallel_loops;
 pub use target::{Architecture, Target, UnknownTarget};
 
 /// Marks the region of a kernel, and then its function.
@@ -40,6 +43,7 @@ pub const TENSOR_ARGUMENTS: &str = "rilm.tensor_arguments";
 pub fn lower_for_cpu(module: &mut Module, options: &Options, target: &Target) -> Result {
     mark_tensor_arguments(module);
     lower_to_buffers(module, options)?;
+    thread_parallel_loops(module)?;
     vectorize_kernels(module, target)?;
     outline_kernels(module)?;
     crate::math::expand_math(module, crate::math::MathOptions { approximate: options.fast_math, ..Default::default() })

@@ -1,11 +1,13 @@
-//! Packing: copying the operand that a tile's rows share into the order in which the tiles read it.
+//! Packing: copying an operand that is used often into the order and the type in which the tiles want it.
 
 use rilm_ir::{Attr, Builder, Dense, Module, Result, Type, ValueId};
 use rilm_runtime::{Offsets, Tensor};
 
+use super::Target;
 use super::buffers::{constant_global, global_value};
 use super::extent::Extent;
 use super::nest::{Access, Input, Nest, Output};
+use super::pairs::pair_factors;
 use super::schedule::{REUSE_FOR_PACKING, Schedule, Style};
 use crate::build::{self, Index};
 
@@ -15,26 +17,85 @@ const SCATTERED_BYTES: i64 = 512;
 /// A nest that must run first, and the buffer that it fills.
 pub struct Packing {
     pub nest: Nest,
-    pub lane_loop: usize,
+    /// The lanes' loop and count that the nest must have.
+    pub lanes: Option<(usize, i64)>,
     pub buffer: ValueId,
 }
 
-/// Makes the nest read a packed operand where that pays. A constant is packed here and now.
-pub fn pack(b: &mut Builder<'_>, nest: &mut Nest, schedule: &Schedule) -> Result<Option<Packing>> {
-    let Some(position) = (0..nest.inputs.len()).find(|&position| is_worth_packing(b.module, nest, schedule, position))
-    else {
-        return Ok(None);
+/// Makes the nest read packed operands where that pays. A constant is packed here and now.
+pub fn pack(b: &mut Builder<'_>, target: &Target, nest: &mut Nest, schedule: &mut Schedule) -> Result<Vec<Packing>> {
+    let paired = pair_factors(b, target, nest, schedule);
+    let conversion = |input: &Input| (input.value, conversion_of(b.module, nest, input.value));
+    let operands: Vec<_> = paired.map_or_else(|| nest.inputs.iter().map(conversion).collect(), Vec::from);
+    let mut packings = Vec::new();
+    for (value, converted) in operands {
+        let Some(position) = nest.inputs.iter().position(|input| input.value == value) else { continue };
+        let (access, operand) = (&nest.inputs[position].access, Operand { position, converted });
+        if is_worth_packing(b.module, nest, schedule, operand) {
+            let packing = pack_vectors(b, nest, schedule, operand)?;
+            schedule.prefetched = packing.is_none().then_some(value).or(schedule.prefetched);
+            packings.extend(packing);
+        } else if converted != value && is_broadcast_often(nest, schedule, access) {
+            packings.push(convert_scalars(b, nest, operand));
+        }
+    }
+    Ok(packings)
+}
+
+/// An input of a nest, and the value that the body makes of it before it meets any other.
+#[derive(Clone, Copy)]
+struct Operand {
+    position: usize,
+    converted: ValueId,
+}
+
+/// Gives the nest its converted input from `packed`, and returns a nest over these loops that puts it there.
+fn redirect(module: &Module, nest: &mut Nest, operand: Operand, packed: Access, loops: &[usize]) -> Nest {
+    let (mut copy, Operand { position, converted }) = (nest.clone(), operand);
+    copy.outputs =
+        vec![Output { current: nest.outputs[0].current, next: converted, access: packed.clone(), initial: None }];
+    copy.prune(module);
+    copy.select_loops(loops);
+    copy.loops.iter_mut().for_each(|each| each.reduces = false);
+    nest.inputs[position] = Input { value: converted, access: packed };
+    nest.prune(module);
+    copy
+}
+
+/// An operand that the tiles broadcast is converted once, with vectors.
+fn convert_scalars(b: &mut Builder<'_>, nest: &mut Nest, operand: Operand) -> Packing {
+    let source = &nest.inputs[operand.position].access;
+    let mut loops: Vec<_> = (0..nest.loops.len()).filter(|&loop_| source.moves_along(loop_)).collect();
+    loops.sort_by_key(|&loop_| std::cmp::Reverse(source.strides[loop_].estimate()));
+    let stride = |loop_: usize| {
+        loops.iter().position(|&own| own == loop_).map_or(0.into(), |at| nest.volume(loops[at + 1..].to_vec()))
     };
-    let Input { value, access: source } = nest.inputs[position].clone();
-    let converted = conversion_of(b.module, nest, value);
+    let (strides, element) = ((0..nest.loops.len()).map(stride).collect(), b.ty(operand.converted));
+    let length = nest.volume(loops.clone()).emit(b);
+    let buffer = build::alloc(b, &[length], element);
+    let access = Access { buffer: Some(buffer), element, offset: 0.into(), strides, packed: false };
+    let mut nest = redirect(b.module, nest, operand, access, &loops);
+    nest.simplify();
+    Packing { nest, lanes: None, buffer }
+}
+
+/// `None` for a constant.
+fn pack_vectors(
+    b: &mut Builder<'_>,
+    nest: &mut Nest,
+    schedule: &Schedule,
+    operand: Operand,
+) -> Result<Option<Packing>> {
+    let (Input { value, access: source }, converted) = (nest.inputs[operand.position].clone(), operand.converted);
     let (lane_loop, lanes) = (schedule.lane_loop, schedule.lane_count);
     let moving = |position: &usize| source.moves_along(*position) && *position != lane_loop;
     let (outer, inner): (Vec<_>, Vec<_>) =
         (nest.parallel().filter(moving).collect(), nest.reductions().filter(moving).collect());
+    let order = [&outer[..], &[lane_loop], &inner].concat();
 
     // From the inside: the lanes, the reductions, the tiles along the lanes' loop, and the other loops.
     let (mut strides, mut length) = (vec![Extent::from(0); nest.loops.len()], Extent::from(lanes));
-    for &position in outer.iter().chain([&lane_loop]).chain(&inner).rev() {
+    for &position in order.iter().rev() {
         let mut size = nest.size(position).clone();
         strides[position] = length.clone();
         if position == lane_loop {
@@ -43,28 +104,25 @@ pub fn pack(b: &mut Builder<'_>, nest: &mut Nest, schedule: &Schedule) -> Result
         }
         length = length.times(&size);
     }
-    let mut packed = Access { buffer: None, element: b.ty(converted), offset: Index::Const(0), strides, packed: true };
-    let order = [&outer[..], &[lane_loop], &inner].concat();
     let constant =
         if converted == value { pack_constant(b, nest, &source, (&order, outer.len(), lanes))? } else { None };
-    let length = length.emit(b);
-    let buffer = constant.unwrap_or_else(|| build::alloc(b, &[length], packed.element));
-    packed.buffer = Some(buffer);
-
-    let mut copy = nest.clone();
-    let current = nest.outputs[0].current;
-    copy.outputs = vec![Output { current, next: converted, access: packed.clone(), initial: None }];
-    copy.steps.retain(|&step| !b.module.op(step).results().is_empty());
-    copy.prune(b.module);
-    copy.select_loops(&[&outer[..], &inner, &[lane_loop]].concat());
-    copy.loops.iter_mut().for_each(|each| each.reduces = false);
-    nest.inputs[position] = Input { value: converted, access: packed };
-    nest.prune(b.module);
-    Ok(constant.is_none().then(|| Packing { nest: copy, lane_loop: order.len() - 1, buffer }))
+    let (length, element) = (length.emit(b), b.ty(converted));
+    let buffer = constant.unwrap_or_else(|| build::alloc(b, &[length], element));
+    let packed = Access { buffer: Some(buffer), element, offset: Index::Const(0), strides, packed: true };
+    let nest = redirect(b.module, nest, operand, packed, &[&outer[..], &inner, &[lane_loop]].concat());
+    Ok(constant.is_none().then(|| Packing { nest, lanes: Some((order.len() - 1, lanes)), buffer }))
 }
 
-fn is_worth_packing(module: &Module, nest: &Nest, schedule: &Schedule, position: usize) -> bool {
-    let Input { value, access } = &nest.inputs[position];
+fn is_broadcast_often(nest: &Nest, schedule: &Schedule, access: &Access) -> bool {
+    const LEAST_TILES: i64 = 3;
+    schedule.style == Style::Sharing
+        && !nest.loops[schedule.lane_loop].reduces
+        && !access.moves_along(schedule.lane_loop)
+        && nest.size(schedule.lane_loop).estimate() >= LEAST_TILES * schedule.lane_count
+}
+
+fn is_worth_packing(module: &Module, nest: &Nest, schedule: &Schedule, operand: Operand) -> bool {
+    let Input { value, access } = &nest.inputs[operand.position];
     let Some(buffer) = access.buffer else { return false };
     let is_shared = schedule.style == Style::Sharing
         && !nest.loops[schedule.lane_loop].reduces
@@ -74,7 +132,7 @@ fn is_worth_packing(module: &Module, nest: &Nest, schedule: &Schedule, position:
         return false;
     };
     let reuse = nest.volume(nest.parallel().filter(|&loop_| !access.moves_along(loop_))).estimate();
-    let is_awkward = !access.strides[schedule.lane_loop].is(1) || conversion_of(module, nest, *value) != *value;
+    let is_awkward = !access.strides[schedule.lane_loop].is(1) || operand.converted != *value;
     let is_scattered = access.strides[innermost].estimate().saturating_mul(access.element_bytes()) >= SCATTERED_BYTES;
     let is_ragged = nest.size(schedule.lane_loop).over(&schedule.lane_count.into()).is_none();
     let is_constant = constant_global(module.value(buffer)).is_some();

@@ -4,16 +4,21 @@
 //! may be several registers wide. If the lanes' loop is parallel, any reductions run inside the tile with the
 //! accumulators in registers. If it is a reduction, the lanes are combined at the end.
 
-use rilm_ir::{Module, Op, storage_bytes};
+use rilm_ir::{Module, Op, ValueId, storage_bytes};
 
 use super::Target;
 use super::combiner::Combiner;
 use super::lanes::runs;
 use super::nest::{Access, Nest};
+use crate::math;
 
 /// A transposition works within this many bytes of a register, as the cheap shuffles of x86 do.
 pub const SHUFFLE_BYTES: i64 = 16;
 const LINE_BYTES: i64 = 64;
+/// With fewer, too little of each line that is loaded is used at once.
+const LEAST_TRANSPOSED_ROWS: i64 = 8;
+/// About what the expansion of a math function takes.
+const FUNCTION_INSTRUCTIONS: i64 = 24;
 /// An operand is worth packing if each of its elements is used this often.
 pub const REUSE_FOR_PACKING: i64 = 16;
 
@@ -41,13 +46,18 @@ pub struct Schedule {
     pub masks: bool,
     pub combiners: Option<Vec<Combiner>>,
     pub fuses_products: bool,
+    /// Each factor holds two `i16`.
+    pub multiplies_pairs: bool,
+    /// A packed input that is likely to come from memory, as a model's weights do.
+    pub prefetched: Option<ValueId>,
     /// An estimate of the cycles for one point of the nest.
     pub cost: f64,
 }
 
 /// Whether the op can be applied to vectors, or to each lane in turn.
 pub fn is_vectorizable(op: Op<'_>) -> bool {
-    let is_known = op.is("memref.load") || op.is("memref.dim") || op.implements("Elementwise");
+    let is_known =
+        op.is("memref.load") || op.is("memref.dim") || op.implements("Elementwise") || math::expands_lane_by_lane(op);
     is_known
         && op.results().types().all(|ty| ty.is_scalar())
         && op.operands().types().all(|ty| ty.element().is_scalar() && !ty.is_vector())
@@ -84,6 +94,8 @@ impl Schedule {
             masks: false,
             combiners: Combiner::all(module, nest),
             fuses_products: target.has_fma(),
+            multiplies_pairs: false,
+            prefetched: None,
             cost: chooser.cost(),
         };
         if chooser.register > 1 && unit > 0 {
@@ -106,7 +118,7 @@ impl Schedule {
 
     /// Whether this input is loaded along the rows.
     pub fn transposes(&self, access: &Access) -> bool {
-        self.style == Style::Transposing && is_crossed(access, self.lane_loop, self.row_loop)
+        self.style == Style::Transposing && self.lane_count > 1 && is_crossed(access, self.lane_loop, self.row_loop)
     }
 }
 
@@ -134,6 +146,7 @@ impl<'a> Chooser<'a> {
         let register = if vectorizes { target.vector_bytes() / power_of_two_above(widest) } else { 1 };
         let instructions = |op: Op<'_>| match op.name() {
             "arith.divf" | "math.sqrt" => 8,
+            _ if math::expands_lane_by_lane(op) && !op.is("math.fpowi") => FUNCTION_INSTRUCTIONS,
             _ if op.regions().len() > 0 => op.descendants().len() as i64,
             _ if vectorizes && may_trap(op) => 2 * register,
             _ => 1,
@@ -163,11 +176,19 @@ impl<'a> Chooser<'a> {
     fn tile_elementwise(&self, schedule: &mut Schedule, fixed: Option<(usize, i64)>) {
         let (nest, unit) = (self.nest, schedule.inner_loop);
         let innermost = fixed.map_or(unit - 1, |(position, _)| position);
-        if fixed.is_none() && innermost > 0 && self.spans_short_loop(schedule, innermost) {
+        if fixed.is_none()
+            && innermost > 0
+            && (self.spans_short_loop(schedule, innermost) || self.transposes_short_runs(schedule, innermost))
+        {
             return;
         }
-        // Two registers at a time let the long chains of a math function overlap.
-        self.set_lanes(schedule, innermost, if self.work > 400 { 1 } else { 2 });
+        // More registers at a time let the long chains of a math function overlap, but make more code.
+        let registers = match self.work {
+            ..FUNCTION_INSTRUCTIONS | 200..800 => 2,
+            800.. => 1,
+            _ => 4,
+        };
+        self.set_lanes(schedule, innermost, registers);
         let crossing = |row_loop: usize| {
             let input = nest.inputs.iter().find(|input| is_crossed(&input.access, innermost, row_loop))?;
             let rows = SHUFFLE_BYTES / input.access.element_bytes();
@@ -178,7 +199,8 @@ impl<'a> Chooser<'a> {
             let line = LINE_BYTES / nest.outputs[0].access.element_bytes();
             let lanes = if self.work > 16 { self.register } else { line.min(2 * self.register).min(32) };
             schedule.lane_count = lanes.min(power_of_two_above(nest.size(innermost).estimate())).max(rows);
-            (schedule.style, schedule.row_loop, schedule.row_count) = (Style::Transposing, row_loop, rows);
+            (schedule.style, schedule.row_loop, schedule.row_count) =
+                (Style::Transposing, row_loop, rows.max(LEAST_TRANSPOSED_ROWS));
         }
         if let Some((_, count)) = fixed {
             schedule.lane_count = count;
@@ -204,6 +226,21 @@ impl<'a> Chooser<'a> {
         spans
     }
 
+    /// Treats each run of a short innermost loop as one element, if an input has those in another order than the output.
+    fn transposes_short_runs(&self, schedule: &mut Schedule, inner: usize) -> bool {
+        let (nest, outer) = (self.nest, inner - 1);
+        let Some(length) = nest.size(inner).as_const().filter(|&length| length <= self.register) else { return false };
+        let is_static = |access: &Access| access.strides.iter().all(|stride| stride.as_const().is_some());
+        let crosses = |access: &Access, row: usize| {
+            access.strides[row].estimate() == length && access.strides[outer].estimate() > length
+        };
+        let row_loop = (0..outer).find(|&row| nest.inputs.iter().any(|input| crosses(&input.access, row)));
+        let Some(row_loop) = row_loop.filter(|_| nest.accesses().all(is_static)) else { return false };
+        (schedule.style, schedule.lane_loop, schedule.inner_loop) = (Style::Transposing, outer, inner);
+        (schedule.row_loop, schedule.row_count) = (row_loop, 2);
+        true
+    }
+
     fn tile_reduction(&self, schedule: &mut Schedule) {
         let nest = self.nest;
         let innermost = nest.reductions().next_back();
@@ -216,7 +253,8 @@ impl<'a> Chooser<'a> {
         let reduces = nest.loops[position].reduces;
         match self.sharing_loop(position) {
             Some(row_loop) if self.work <= 16 => {
-                self.set_lanes(schedule, position, if accumulators > 12 && !reduces { 4 } else { 2 });
+                let is_wide = !reduces && (accumulators > 12 || 4 * nest.size(row_loop).estimate() <= accumulators);
+                self.set_lanes(schedule, position, if is_wide { 4 } else { 2 });
                 let registers = (schedule.lane_count / self.register).max(1);
                 let most = (accumulators / registers).clamp(1, if reduces { 4 } else { 8 });
                 // Even tiles, so that the last is not short of work to overlap.
@@ -228,9 +266,9 @@ impl<'a> Chooser<'a> {
             _ => {
                 let is_long = !reduces && innermost.is_some_and(|loop_| nest.size(loop_).estimate() >= 64);
                 let is_contiguous = nest.inputs.iter().all(|input| input.access.strides[position].estimate() <= 1);
-                let most = if self.work > 8 || !is_contiguous {
+                let most = if self.work > 200 || !is_contiguous {
                     2
-                } else if is_long {
+                } else if is_long && self.work <= 8 {
                     8
                 } else {
                     4

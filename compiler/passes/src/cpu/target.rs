@@ -92,7 +92,7 @@ impl Target {
         self.simd != Simd::Sse
     }
 
-    pub(super) fn vector_bytes(&self) -> i64 {
+    pub fn vector_bytes(&self) -> i64 {
         match self.simd {
             Simd::Sse | Simd::Neon => 16,
             Simd::Avx2 => 32,

@@ -15,7 +15,8 @@ pub const TASK_CYCLES: f64 = 16_000.0;
 /// Rows that share operands take as many rows at a time as keep this much in the cache.
 const SHARED_BYTES: i64 = 256 << 10;
 /// The least side of a transposed block, in bytes.
-const TRANSPOSED_BYTES: i64 = 256;
+const TRANSPOSED_BYTES: i64 = 1024;
+const LONGEST_SIDE: i64 = 256;
 /// A reduction with few results is split into no more than this many parts.
 const MOST_PARTS: i64 = 64;
 
@@ -65,7 +66,7 @@ fn round_up(b: &mut Builder<'_>, number: Index, step: i64) -> Index {
 }
 
 /// How many of `points` are left for outer loops, once each holds these.
-fn share_out(b: &mut Builder<'_>, points: Index, inner: &Extent) -> Index {
+pub fn share_out(b: &mut Builder<'_>, points: Index, inner: &Extent) -> Index {
     let inner = inner.emit(b);
     let inner = build::max(b, inner, 1);
     let left = build::div(b, points, inner);
@@ -114,7 +115,8 @@ fn choose_blocks(b: &mut Builder<'_>, nest: &Nest, schedule: &Schedule) -> Vec<B
                 build::max(b, points, least)
             }
             Style::Transposing if tile.contains(&position) => {
-                let side = TRANSPOSED_BYTES / nest.outputs[0].access.element_bytes();
+                let piece = nest.outputs[0].access.element_bytes() * nest.size(inner_loop).estimate();
+                let side = (TRANSPOSED_BYTES / piece).clamp(1, LONGEST_SIDE);
                 if position == lane_loop { side.into() } else { build::max(b, points, side) }
             }
             _ => points,
@@ -140,7 +142,7 @@ fn choose_blocks(b: &mut Builder<'_>, nest: &Nest, schedule: &Schedule) -> Vec<B
 /// The rows of a block: as many as stay in the cache, if that leaves enough tasks.
 fn shared_rows(b: &mut Builder<'_>, nest: &Nest, schedule: &Schedule) -> Index {
     const ENOUGH_TASKS: i64 = 16;
-    const LEAST_TILES: i64 = 16;
+    const LEAST_TILES: i64 = 32;
     let depth = nest.volume(nest.reductions()).times(&nest.outputs[0].access.element_bytes().into());
     let cached = share_out(b, SHARED_BYTES.into(), &depth);
     let cached = build::max(b, cached, LEAST_TILES * schedule.row_count);
@@ -154,12 +156,13 @@ fn shared_rows(b: &mut Builder<'_>, nest: &Nest, schedule: &Schedule) -> Index {
 
 /// Where there are too few results to share out, each task reduces a part into a buffer, which is then reduced in turn.
 fn split_reduction(b: &mut Builder<'_>, target: &Target, nest: &Nest, schedule: &Schedule) -> Option<()> {
-    const MOST_TILES: i64 = 3;
+    const MOST_TILES: i64 = 15;
+    const MOST_RESULTS: i64 = 256;
     let combiners = schedule.combiners.as_ref()?;
     let (position, results) = (nest.reductions().next()?, nest.volume(nest.parallel()).as_const()?);
     let tiles: i64 =
         nest.parallel().map(|position| ceil_div(nest.size(position).estimate(), schedule.step(position))).product();
-    if tiles > MOST_TILES {
+    if tiles > MOST_TILES || results > MOST_RESULTS {
         return None;
     }
     let others = nest.volume((0..nest.loops.len()).filter(|&other| other != position));

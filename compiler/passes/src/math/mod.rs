@@ -96,6 +96,17 @@ pub fn expand_geometry(module: &mut Module) -> Result {
     replace_ops(module, is_geometric, |b, op| expand(b, op, MathOptions::default()).map(Some))
 }
 
+/// Expands only the ops of SPIR-V, which do not take the long vectors of a CPU.
+pub(crate) fn expand_spirv(module: &mut Module) -> Result {
+    let is_spirv = |op: Op<'_>| op.def().dialect() == "spirv" && Expansion::of(op).is_some();
+    replace_ops(module, is_spirv, |b, op| expand(b, op, MathOptions::default()).map(Some))
+}
+
+/// Whether the op has an expansion that treats each lane of a vector on its own.
+pub(crate) fn expands_lane_by_lane(op: Op<'_>) -> bool {
+    Expansion::of(op).is_some() && geometry::formula(op.name()).is_none()
+}
+
 fn allows_approximation(op: Op<'_>) -> bool {
     let flags = op.attr("fastmath");
     let bit = flags.and_then(Attr::instance).and_then(|flags| flags.def.spec?.enumeration()?.value_of("afn"));
