@@ -194,7 +194,9 @@ impl<'m> Op<'m> {
     #[inline]
     pub fn successors(self) -> impl DoubleEndedIterator<Item = Block<'m>> + ExactSizeIterator + Clone {
         let ids = &self.module.successor_pool[self.data().successors.range()];
-        if !ids.is_empty() {
+        for &successor in ids {
+            // A block whose header could not be read starts with a broken op.
+            self.module.block(successor).first().map(reach::visit);
             self.parent();
         }
         ids.iter().map(move |&id| self.module.block(id))

@@ -135,7 +135,14 @@ impl<'a, 'm> Verifier<'a, 'm> {
     fn judge(&mut self, op: Op<'m>, (verdict, reach): (Verdict, reach::Reach)) -> Outcome {
         let Err(mut error) = verdict else { return Outcome { passed: true, reach: reach.span } };
         let looked_outward = !op.place().whole.covers(reach.span);
-        let follows = op.damage() == Damage::Mistyped || reach.met_broken_op || (self.inside_failure && looked_outward);
+        let holds_broken_op =
+            !op.has(Flag::IsolatedFromAbove) && op.children().any(|child| child.damage() == Damage::Broken);
+        let names_unknown_type = error.message.contains(&format!("'{}'", crate::Type::wildcard()));
+        let follows = op.damage() == Damage::Mistyped
+            || reach.met_broken_op
+            || holds_broken_op
+            || names_unknown_type
+            || (self.inside_failure && looked_outward);
         let passed = !error.is_error();
         if self.mode == Mode::Stop || !follows {
             let echo = error.echo.take().filter(|_| self.mode == Mode::Stop);

@@ -252,6 +252,10 @@ impl Linker<'_> {
     fn define(&mut self, value: ValueId, owner: OpId, untyped: bool) {
         let Some(definition) = self.tables.definition(value).filter(|definition| definition.count > 0) else { return };
         let binding = Binding { first: value, count: definition.count, opaque_depth: self.opaque_depth, untyped };
+        // In a line with no op's name, the names may well be operands.
+        if untyped && self.module.op(owner).span().is_empty() && self.bindings[definition.name.0 as usize].is_some() {
+            return;
+        }
         let previous = self.push_binding(definition.name, binding);
         // An unknown op may start a new scope of names.
         if let Some(previous) = previous.filter(|previous| previous.opaque_depth == self.opaque_depth)

@@ -139,7 +139,8 @@ impl Source {
         if self.0.list.iter().skip(1).all(|(_, piece)| !piece.starts_chunk) {
             return vec![(0, self.clone())];
         }
-        // A marker between braces that open before it and close after it is a mere comment.
+        // A marker between braces that open before it and close after it is a mere comment, unless a RUN line splits there.
+        let is_split = memmem::find(&self.0.list[0].1.bytes, b"split-input-file").is_some();
         let (mut starts, mut unclosed, mut index) = (Vec::new(), Vec::<(usize, i64)>::new(), 0);
         for run in self.0.list.chunk_by(|_, (_, next)| !next.starts_chunk) {
             let mut balance: i64 = run.iter().map(|(_, piece)| piece.unclosed_braces()).sum();
@@ -150,7 +151,7 @@ impl Source {
                 starts.truncate(count);
                 balance += open;
             }
-            unclosed.extend((balance > 0).then_some((starts.len(), balance)));
+            unclosed.extend((balance > 0 && !is_split).then_some((starts.len(), balance)));
             index += run.len();
         }
         starts.push(index);

@@ -66,7 +66,7 @@ impl<'s> Parser<'s> {
                 matches!(previous, Comma | Colon | Arrow | Equal) && self.token.indent > self.surroundings.indent;
             let ends = match kind {
                 Eof | MetadataOpen => true,
-                RBrace => braces == 0,
+                RBrace => braces == 0 && (is_unknown || !self.is_surplus_brace()),
                 _ => self.token.indent.is_some() && !continues && self.starts_op(depth),
             };
             if ends {
@@ -95,7 +95,7 @@ impl<'s> Parser<'s> {
                 LParen | LSquare => depth += 1,
                 RParen | RSquare => depth = depth.saturating_sub(1),
                 LBrace => (depth, braces) = (depth + 1, braces + 1),
-                RBrace => (depth, braces) = (depth.saturating_sub(1), braces - 1),
+                RBrace => (depth, braces) = (depth.saturating_sub(1), braces.saturating_sub(1)),
                 _ => {}
             }
             self.bump();

@@ -109,6 +109,9 @@ impl<'s> Parser<'s> {
         let named = self.result_names(state).and_then(|()| match self.token.kind {
             TokenKind::Word if integer_spelling(self.token.text()).is_none() => Ok(()),
             TokenKind::String => Ok(()),
+            _ if self.is_recovering() && state.result_names.is_empty() => {
+                Err(self.plain_error("expected operation name in quotes"))
+            }
             _ => Err(self.wrong_token("expected operation name in quotes")),
         });
         if let Err(error) = named {
@@ -123,6 +126,10 @@ impl<'s> Parser<'s> {
             self.generic_op(state)?
         }
         let location = self.trailing_location()?;
+        if self.token.indent.is_none() && self.is_recovering() && !self.may_follow_op() {
+            let help = format!("this is not part of the syntax of '{}'", state.def.name);
+            return Err(self.plain_error("expected operation name in quotes").with_help(help));
+        }
         let (named, count) = (state.named_results(), state.result_types.len());
         if named != count && named > 0 && state.def.kind != OpKind::Opaque {
             let names = state.result_names[0].0.span;
@@ -135,6 +142,16 @@ impl<'s> Parser<'s> {
             });
         }
         Ok(location)
+    }
+
+    /// Whether the next token can stand after an op on the same line. If not, the fault is that op's.
+    fn may_follow_op(&mut self) -> bool {
+        use TokenKind::{Bang, Caret, Eof, Hash, MetadataOpen, Percent, RBrace, String, Word};
+        match self.token.kind {
+            RBrace | Eof | Caret | MetadataOpen => true,
+            Percent | Word | String | Hash | Bang => self.starts_op(0),
+            _ => false,
+        }
     }
 
     fn result_names(&mut self, state: &mut OpState) -> Result {
@@ -244,9 +261,12 @@ impl<'s> Parser<'s> {
                 }
             }
         };
-        let by_short_name =
-            self.registry.op_names().find(|known| known.split_once('.').is_some_and(|(_, short)| short == written));
-        let near = rilm_ir::nearest(&name, self.registry.op_names()).or(by_short_name);
+        let in_function = || self.registry.op(&format!("func.{written}")).map(|def| def.name);
+        let with_short_name =
+            self.registry.op_names().filter(|known| known.split_once('.').is_some_and(|(_, short)| short == written));
+        let near = in_function()
+            .or_else(|| with_short_name.exactly_one().ok())
+            .or_else(|| rilm_ir::nearest(&name, self.registry.op_names()));
         Err(error.with_code(Code::UnknownOp).suggesting(state.name_span, near))
     }
 

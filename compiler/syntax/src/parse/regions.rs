@@ -28,7 +28,7 @@ impl<'s> Parser<'s> {
     }
 
     pub fn optional_region(&mut self, state: &mut OpState, arguments: &[Argument]) -> Result<Option<RegionId>> {
-        self.at(TokenKind::LBrace).then(|| self.region(state, arguments)).transpose()
+        (self.at(TokenKind::LBrace) || self.lacks_opening_brace()).then(|| self.region(state, arguments)).transpose()
     }
 
     /// Adds a region without blocks to the op.
@@ -40,7 +40,13 @@ impl<'s> Parser<'s> {
 
     /// Reads `{ ... }` into an empty region, for an op whose regions are not written in their order.
     pub fn region_into(&mut self, region: RegionId, arguments: &[Argument]) -> Result {
-        self.expect_in(TokenKind::LBrace, " to begin a region")?;
+        if let Err(error) = self.expect_in(TokenKind::LBrace, " to begin a region") {
+            if !self.lacks_opening_brace() {
+                return Err(error);
+            }
+            self.missing_braces.iter_mut().for_each(|missing| *missing += 1);
+            self.report(error)?;
+        }
         let (labels, custom_op) = (std::mem::take(&mut self.blocks), self.custom_op.take());
         let mut read = Ok(());
         if !arguments.is_empty() || !self.eat(TokenKind::RBrace) {
@@ -103,10 +109,27 @@ impl<'s> Parser<'s> {
         if !is_outside {
             return false;
         }
+        let missing = self.missing_braces();
+        self.missing_braces = Some(missing - i64::from(missing > 0));
+        missing > 0
+    }
+
+    /// Whether the indentation says that a region starts here, in a text that has too few opening braces.
+    fn lacks_opening_brace(&mut self) -> bool {
+        let (Some(indent), Some(own)) = (self.token.indent, self.surroundings.indent) else { return false };
+        self.is_recovering() && (indent > own || self.at(TokenKind::Caret)) && self.missing_braces() < 0
+    }
+
+    /// Whether the `}` that is next, within a line, is one whose `{` is missing. If so, it is counted as placed.
+    pub(super) fn is_surplus_brace(&mut self) -> bool {
+        let is_surplus = self.token.indent.is_none() && self.missing_braces() < 0;
+        self.missing_braces.iter_mut().for_each(|missing| *missing += i64::from(is_surplus));
+        is_surplus
+    }
+
+    fn missing_braces(&mut self) -> i64 {
         self.irregularities += 1;
-        let missing = self.missing_braces.get_or_insert_with(|| self.source.unclosed_braces());
-        *missing -= 1;
-        *missing >= 0
+        *self.missing_braces.get_or_insert_with(|| self.source.unclosed_braces())
     }
 
     pub(super) fn check_labels(&mut self, region: RegionId) -> Result {
