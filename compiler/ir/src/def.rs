@@ -69,6 +69,9 @@ impl<'a> OpInputs<'a> {
 /// Gives the result types, or a message, which is empty where MLIR has none.
 pub type Infer = fn(OpInputs<'_>) -> Result<Vec<Type>, String>;
 
+/// Is given the inferred result types, and the written ones.
+pub type CompatibleResults = fn(&[Type], &[Type]) -> bool;
+
 /// What stands in for the C++ verifier of an interface or of a dialect's trait.
 #[derive(Clone, Copy, Default)]
 pub struct TraitChecks {
@@ -94,7 +97,7 @@ pub struct OpHooks {
     /// Widens the op's type constraints: a type that fails one is judged by the stand-in that this gives.
     pub stand_in: Option<fn(Type) -> Type>,
     /// Whether inferred result types agree with written ones, where they need not be equal.
-    pub compatible_results: Option<fn(&[Type], &[Type]) -> bool>,
+    pub compatible_results: Option<CompatibleResults>,
 }
 
 pub struct OpDef {

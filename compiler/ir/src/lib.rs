@@ -30,8 +30,8 @@ pub use affine::{AffineExpr, AffineMap, AffineOp, IntegerSet};
 pub use attr::{Attr, AttrKind, Location, NamedAttr, find_attr, wrap_int};
 pub use builder::{Builder, InsertPoint, OpBuilder, ValueMap};
 pub use def::{
-    Catalog, Check, DialectChecks, Infer, Instance, OpDef, OpHooks, OpInputs, OpKind, ParamDef, ParamHooks, ShapeOf,
-    TraitChecks, VerifyEncoding,
+    Catalog, Check, CompatibleResults, DialectChecks, Infer, Instance, OpDef, OpHooks, OpInputs, OpKind, ParamDef,
+    ParamHooks, ShapeOf, TraitChecks, VerifyEncoding,
 };
 pub use dense::{Dense, storage_bytes};
 pub use diagnostic::{Code, Diagnostic, Error, Fix, Focus, Note, Result, Severity, Verdict, nearest};

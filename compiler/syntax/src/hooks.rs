@@ -9,7 +9,10 @@
 //! ```
 
 use rilm_ir::print::AttrPrinter;
-use rilm_ir::{Attr, Check, DialectChecks, Infer, Instance, NamedAttr, Op, ParamHooks, Region, Result, Type, Value};
+use rilm_ir::{
+    Attr, Check, CompatibleResults, DialectChecks, Infer, Instance, NamedAttr, Op, ParamHooks, Region, Result, Type,
+    Value,
+};
 use rustc_hash::FxHashMap;
 
 use crate::format::{Directive, ParamDirective};
@@ -46,7 +49,7 @@ pub struct OpEntry {
     pub(crate) result_names: Option<fn(Op<'_>, Namer<'_>)>,
     pub(crate) argument_names: Option<fn(Region<'_>, Namer<'_>)>,
     pub(crate) stand_in: Option<fn(Type) -> Type>,
-    pub(crate) compatible_results: Option<fn(&[Type], &[Type]) -> bool>,
+    pub(crate) compatible_results: Option<CompatibleResults>,
     pub(crate) generic_attr: Option<fn(Op<'_>) -> Option<NamedAttr>>,
     pub(crate) interfaces: Vec<(&'static str, Check)>,
     pub(crate) verified_by_traits: bool,
@@ -98,7 +101,7 @@ impl OpEntry {
         lint: Check,
         infer: Infer,
         stand_in: fn(Type) -> Type,
-        compatible_results: fn(&[Type], &[Type]) -> bool,
+        compatible_results: CompatibleResults,
         result_names: fn(Op<'_>, Namer<'_>),
         argument_names: fn(Region<'_>, Namer<'_>),
         /// An attribute that MLIR's verifier leaves on the op, and that only the generic form shows.

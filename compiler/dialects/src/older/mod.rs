@@ -29,8 +29,8 @@ const RENAMED: &[(&str, &str, Option<ParseOp>)] = &[
 const PREFIXES: &[(&str, &str)] = &[("spv.GLSL.", "spirv.GL."), ("spv.OCL.", "spirv.CL."), ("spv.", "spirv.")];
 
 pub fn op(name: &str, p: &Parser<'_>) -> Option<OlderOp> {
-    // Today's `constant @f` is the func dialect's.
-    if name == "constant" && p.at(TokenKind::At) {
+    // Today's `constant @f` is the func dialect's, and the old op took no string.
+    if name == "constant" && (p.at(TokenKind::At) || p.at(TokenKind::String)) {
         return None;
     }
     if let Ok(index) = RENAMED.binary_search_by_key(&name, |&(old, ..)| old) {

@@ -33,12 +33,6 @@ fn print_result_list(p: &mut Printer<'_>, op: Op<'_>) {
     }
 }
 
-fn print_optional_arrow(p: &mut Printer<'_>, op: Op<'_>) {
-    if !op.results().is_empty() {
-        p.arrow_types(op.results().types());
-    }
-}
-
 fn typed(arguments: Vec<Argument>, types: impl IntoIterator<Item = Type>) -> impl Iterator<Item = Argument> {
     arguments.into_iter().zip(types).map(|(mut argument, ty)| {
         argument.ty = ty;
@@ -66,7 +60,7 @@ pub(super) fn parse_execute_region(p: &mut Parser<'_>, state: &mut OpState) -> R
 }
 
 pub(super) fn print_execute_region(p: &mut Printer<'_>, op: Op<'_>) {
-    print_optional_arrow(p, op);
+    p.optional_arrow_types(op.results().types());
     p.str(if op.attr("no_inline").is_some() { " no_inline " } else { " " });
     p.region(op.region(0), RegionStyle::WITHOUT_ARGUMENTS);
     p.attr_dict(op, &["no_inline"]);
@@ -226,7 +220,7 @@ pub(super) fn print_parallel(p: &mut Printer<'_>, op: Op<'_>) {
             p.delimited("(", op.operand_group(group).iter(), ")", Printer::value);
         }
     }
-    print_optional_arrow(p, op);
+    p.optional_arrow_types(op.results().types());
     p.str(" ");
     p.region(op.region(0), RegionStyle::WITHOUT_ARGUMENTS);
     p.attr_dict(op, &[OPERAND_SEGMENTS]);

@@ -120,7 +120,6 @@ impl<'a> Datum<'a> {
                 AttrKind::Dict(entries) => entries.len(),
                 AttrKind::DenseArray(_, values) => values.len(),
                 AttrKind::String(bytes, _) => bytes.len(),
-                AttrKind::Dense(dense) => dense.len(),
                 _ => return None,
             },
             _ => return None,

@@ -91,6 +91,7 @@ impl<'a> Evaluator<'_, 'a> {
             (Accessor::Type, Datum::Value(value)) => Datum::Type(value.ty()),
             (Accessor::Type, Datum::Values(values)) => Datum::TypesOf(values),
             (Accessor::Type, Datum::Attr(attr)) if attr.ty().is_some() => Datum::Type(attr.ty()?),
+            (Accessor::Size, Datum::Attr(attr)) if attr.is_elements() => Datum::Int(attr.ty()?.element_count()?),
             (Accessor::Size, _) => Datum::Int(receiver.size()? as i64),
             (Accessor::DropFront, _) => receiver.trimmed(1, 0)?,
             (Accessor::DropBack, _) => receiver.trimmed(0, 1)?,
