@@ -47,6 +47,20 @@ func.func private @numbers() {
   // CHECK-NEXT: ( 1.00391, 1.00098 )
   vector.print %brain : vector<2xbf16>
   vector.print %half : vector<2xf16>
+  // CHECK-NEXT: ( 2050, -2048, 2052, inf )
+  // CHECK-NEXT: ( 2048, -2048, 2050, 65504 )
+  // CHECK-NEXT: ( 2050, -2050, 2050, inf )
+  %inexact = arith.constant dense<[2049.0, -2049.0, 2050.5, 1.0e6]> : vector<4xf32>
+  %upward = arith.truncf %inexact upward : vector<4xf32> to vector<4xf16>
+  %inward = arith.truncf %inexact toward_zero : vector<4xf32> to vector<4xf16>
+  %away = arith.truncf %inexact to_nearest_away : vector<4xf32> to vector<4xf16>
+  vector.print %upward : vector<4xf16>
+  vector.print %inward : vector<4xf16>
+  vector.print %away : vector<4xf16>
+  // CHECK-NEXT: 1065353216
+  %one = complex.constant [1.0 : f32, 0.0 : f32] : complex<f32>
+  %bits = complex.bitcast %one : complex<f32> to i64
+  vector.print %bits : i64
   %a = arith.constant dense<[7, -7, 7, -8]> : vector<4xi8>
   %b = arith.constant dense<[2, 2, -2, -2]> : vector<4xi8>
   %up = arith.ceildivsi %a, %b : vector<4xi8>

@@ -33,7 +33,9 @@ impl<'c> Code<'c> {
             "isnan" => self.classify(a, from, IntPredicate::UGT),
             "isinf" => self.classify(a, from, IntPredicate::EQ),
             "isfinite" => self.classify(a, from, IntPredicate::ULT),
-            "truncf" if op.enum_attr("roundingmode").is_some_and(|mode| mode != "to_nearest_even") => return None,
+            "truncf" if let Some(mode) = op.enum_attr("roundingmode") => {
+                self.round_by_mode(self.widen(a, from), to, mode)
+            }
             _ => match self.conversion(name, a, from, to) {
                 Some(converted) => converted,
                 None => self.compute(name, to, operands, fast_math(op))?,
@@ -156,9 +158,11 @@ impl<'c> Code<'c> {
     }
 }
 
-/// MLIR and LLVM give the flags the same bits.
+/// MLIR and LLVM give the flags the same bits. `ninf` is left out: it gains nothing, and would poison the usual
+/// start of a maximum.
 pub fn fast_math(op: Op<'_>) -> FastMathFlags {
     FastMathFlags::from_bits_truncate(op.attr("fastmath").and_then(Attr::enum_value).unwrap_or(0) as u32)
+        - FastMathFlags::NoInfs
 }
 
 /// The arith op that does the same as an op of the index dialect.

@@ -1,6 +1,6 @@
 //! Conversions between floats. `f16` and `bf16` are computed in a wider type, without calls to a support library.
 
-use inkwell::values::InstructionOpcode::{Add, And, FPExt, FPTrunc, LShr, Or, Shl, Sub};
+use inkwell::values::InstructionOpcode::{Add, And, FPExt, FPTrunc, FSub, LShr, Or, Shl, Sub};
 use inkwell::{FloatPredicate, IntPredicate};
 use rilm_ir::Type;
 
@@ -40,6 +40,30 @@ impl<'c> Code<'c> {
         let is_nan = self.compare_floats(FloatPredicate::UNO, single, single);
         let bits = self.select(is_nan, self.with_int(Or, bits, 0x40_0000), rounded);
         self.resize(self.with_int(LShr, bits, 16), 16, false)
+    }
+
+    /// Rounds to nearest, and then takes a step if that went the wrong way for the mode of an `arith.truncf`.
+    pub fn round_by_mode(&self, value: V<'c>, element: Type, mode: &str) -> V<'c> {
+        let (nearest, bits) = (self.round_to(value, element), self.int_type(element.width().unwrap_or(32)));
+        let magnitude = |value| self.apply("fabs", &[self.round_to(value, Type::f64())]);
+        let step = |by| self.bitcast(self.with_int(Add, self.bitcast(nearest, bits), by), self.ty(element));
+        let (exact, inner, outer) = (magnitude(value), step(-1), step(1));
+        let [rounded, beyond] = [nearest, outer].map(|narrow| magnitude(self.widen(narrow, element)));
+        let compared = |predicate, a, b| self.compare_floats(predicate, a, b);
+        let toward_zero = self.select(compared(FloatPredicate::OGT, rounded, exact), inner, nearest);
+        let away = self.select(compared(FloatPredicate::OLT, rounded, exact), outer, nearest);
+        let is_negative = compared(FloatPredicate::OLT, value, value.get_type().const_zero());
+        match mode {
+            "toward_zero" => toward_zero,
+            "upward" => self.select(is_negative, toward_zero, away),
+            "downward" => self.select(is_negative, away, toward_zero),
+            "to_nearest_away" => {
+                let is_tie =
+                    compared(FloatPredicate::OEQ, self.binary(FSub, exact, rounded), self.binary(FSub, beyond, exact));
+                self.select(is_tie, outer, nearest)
+            }
+            _ => nearest,
+        }
     }
 
     /// The neighbouring `f32` whose last bit is set, unless the value is exact. Rounding that again is as good as

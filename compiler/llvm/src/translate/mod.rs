@@ -17,6 +17,7 @@ mod vector_fold;
 mod vector_memory;
 
 use inkwell::context::Context;
+use inkwell::values::InstructionOpcode;
 use rilm_ir::{BlockId, Error, Op, Result, Type, Value, ValueId, Values};
 use rilm_passes::rewrite;
 use rustc_hash::FxHashMap;
@@ -128,6 +129,11 @@ impl<'m, 'c> Translator<'m, 'c> {
             "complex.im" => Some(vec![operands[1]]),
             "complex.create" | "util.optimization_barrier" | "builtin.unrealized_conversion_cast" => {
                 operands.iter().map(V::get_type).eq(result_types()).then_some(operands)
+            }
+            "complex.bitcast" => {
+                let (whole, parts) = (code.vector(&operands), result_types());
+                let recast = code.cast(InstructionOpcode::BitCast, whole, code::vector_of(parts[0], parts.len()));
+                Some((0..parts.len() as i64).map(|part| code.lane(recast, code.index(part))).collect())
             }
             "arith.bitcast" if op.result(0).ty().is_memref() => Some(operands),
             name if ["arith.", "index.", "math."].iter().any(|dialect| name.starts_with(dialect)) => {

@@ -17,6 +17,8 @@ const BLOCK_BYTES: i64 = 8 << 10;
 /// A longer row does not stay in the cache, or does not belong on the stack.
 const LONGEST_ROW_BYTES: i64 = 128 << 10;
 const FEWEST_ROWS: i64 = 4;
+/// Each member is compared with every other, and all are compiled as one function.
+const MOST_MEMBERS: usize = 16;
 
 /// Nests whose first loops cut every buffer that any of them writes into the same rows.
 pub struct Group {
@@ -67,7 +69,8 @@ impl Group {
         let is_related = |access: &Access| {
             self.nests().flat_map(Nest::accesses).any(|own| own.buffer.is_some() && own.buffer == access.buffer)
         };
-        if !next.accesses().any(is_related)
+        if self.members.len() == MOST_MEMBERS
+            || !next.accesses().any(is_related)
             || ![&self.members[0].nest, next].iter().all(|nest| works_by_rows(module, target, nest))
         {
             return None;

@@ -2,7 +2,7 @@
 
 use rilm_ir::{Attr, Flag, Module, Op, OpId, Result};
 
-use super::buffers::{Sizes, is_view, users_of};
+use super::buffers::{Sizes, is_view};
 use super::read::{copy_to_generic, read_generic, touches};
 use super::serial::generic_to_loops;
 use super::{Access, Nest};
@@ -91,10 +91,12 @@ fn absorb_fill(module: &Module, fill: &Nest, later: &mut [Member]) -> Option<()>
 /// Fusion and packing leave buffers and constants that nothing reads.
 fn remove_unused_buffers(module: &mut Module) {
     for op in
-        find_ops(module, |op| is_view(op) || op.is("memref.alloc") || op.is("memref.get_global")).into_iter().rev()
+        find_ops(module, |op| is_view(op) || ["memref.alloc", "memref.get_global", "memref.dim"].contains(&op.name()))
+            .into_iter()
+            .rev()
     {
         if module.op(op).is("memref.alloc") {
-            let users = users_of(module.op(op).result(0));
+            let users: Vec<_> = module.op(op).result(0).users().map(Op::id).collect();
             if users.iter().all(|&user| module.op(user).is("memref.dealloc")) {
                 users.into_iter().for_each(|dealloc| module.erase(dealloc));
             }
