@@ -1,6 +1,7 @@
 //! What MLIR's dialects define outside ODS.
 
 pub mod affine;
+mod amdgpu;
 mod arith;
 mod bufferization;
 mod builtin;
@@ -12,8 +13,11 @@ mod index;
 pub mod linalg;
 mod linalg_ext;
 pub mod memref;
+mod nvgpu;
+mod nvvm;
 mod older;
 pub mod quant;
+mod rocdl;
 mod scf;
 pub mod shaped;
 pub mod shared;
@@ -22,6 +26,8 @@ pub mod spirv;
 mod tensor;
 pub mod tosa;
 mod vector;
+mod xegpu;
+mod xevm;
 
 use std::sync::LazyLock;
 
@@ -57,6 +63,12 @@ fn register(dialect: &str, hooks: &mut Hooks) {
         "spirv" => spirv::register(hooks),
         "tensor" => tensor::register(hooks),
         "vector" => vector::register(hooks),
+        "amdgpu" => amdgpu::register(hooks),
+        "nvvm" => nvvm::register(hooks),
+        "nvgpu" => nvgpu::register(hooks),
+        "rocdl" => rocdl::register(hooks),
+        "xegpu" => xegpu::register(hooks),
+        "xevm" => xevm::register(hooks),
         "arith" => arith::register(hooks),
         "builtin" => builtin::register(hooks),
         "cf" => cf::register(hooks),

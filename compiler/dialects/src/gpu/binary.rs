@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rilm_ir::check::Function;
-use rilm_ir::{Attr, AttrKind, Instance, Result};
+use rilm_ir::{Attr, AttrKind, Instance, Op, Result, Verdict, ensure};
 use rilm_syntax::format::{Directive, ParamDirective, ParamSlots, ParamValues, Parts, Slots};
 use rilm_syntax::{AttrPrinter, Delimiter, Hooks, Parser, Print, Printer, TokenKind};
 
@@ -15,6 +15,8 @@ const FORMATS: [&str; 4] = ["offload", "assembly", "bin", "fatbin"];
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.directive("OffloadingHandler", Directive::new(parse_handler, print_handler));
     hooks.param_directive("Object", ParamDirective::new(parse_object, print_object));
+    hooks.op("module").verify(|op| verify_handler(op).and_then(|()| crate::nvvm::verify_module(op)));
+    hooks.op("binary").verify(verify_handler);
     hooks.attr("object").verify(verify_object);
     hooks.attr("select_object").verify(verify_selection);
     hooks.attr("kernel_metadata").verify(verify_metadata);
@@ -31,6 +33,18 @@ fn is_target(attr: &Attr) -> bool {
         // Another project's may be one.
         kind => matches!(kind, AttrKind::Opaque { .. }),
     }
+}
+
+fn verify_handler(op: Op<'_>) -> Verdict {
+    let translates =
+        |handler: &Attr| handler.instance_of(SELECT).is_some() || matches!(handler.kind(), AttrKind::Opaque { .. });
+    ensure!(
+        op,
+        op.attr("offloadingHandler").is_none_or(translates),
+        "attribute 'offloadingHandler' failed to satisfy constraint: any attribute with the \
+         `OffloadingTranslationAttrTrait` trait."
+    );
+    Ok(())
 }
 
 fn parse_handler(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {

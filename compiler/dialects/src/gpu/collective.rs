@@ -1,8 +1,10 @@
 //! The ops that the threads of a subgroup or a workgroup run together.
 
-use rilm_ir::{Attr, Block, Catalog, Op, Result, Type, Verdict, bail, ensure, ensure_plain};
+use rilm_ir::{Attr, Block, Op, Result, Type, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
+
+use crate::shared::enum_case;
 
 const WARP_SIZE: &str = "warp_size";
 
@@ -16,11 +18,8 @@ pub(super) fn register(hooks: &mut Hooks) {
 }
 
 fn parse_operation(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {
-    const NAME: &str = "gpu.all_reduce_op";
     let Some(keyword) = p.optional_keyword() else { return Ok(()) };
-    let value = p.registry.attr_def(NAME).and_then(|def| def.spec?.enumeration()?.value_of(keyword));
-    let value = value.ok_or_else(|| p.error("invalid op kind"))?;
-    slots.set_attr(0, p.registry.make_attr(NAME, vec![Attr::int(value, Type::i32())]));
+    slots.set_attr(0, enum_case(p.registry, "gpu.all_reduce_op", keyword).ok_or_else(|| p.error("invalid op kind"))?);
     Ok(())
 }
 

@@ -89,6 +89,15 @@ pub(crate) fn address_space(memref: Type) -> Option<&'static str> {
     memref.memory_space().filter(|space| space.instance_of("gpu.address_space").is_some())?.enum_keyword()
 }
 
+/// Whether the memref is in the memory that a workgroup shares, by number or by name.
+pub(crate) fn is_shared(memref: Type) -> bool {
+    memref.memory_space().and_then(Attr::as_int) == Some(3) || address_space(memref) == Some("workgroup")
+}
+
+pub(crate) fn has_unit_last_stride(memref: Type) -> bool {
+    memref.strides_and_offset().is_some_and(|(strides, _)| strides.last().is_none_or(|&last| last == 1))
+}
+
 fn has_unit_attr(op: Op<'_>, name: &str) -> bool {
     op.attr(name) == Some(&Attr::unit())
 }

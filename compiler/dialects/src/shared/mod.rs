@@ -13,7 +13,7 @@ pub mod signature;
 pub mod strided;
 pub mod symbol;
 
-use rilm_ir::Type;
+use rilm_ir::{Attr, AttrKind, Catalog, Instance, Type};
 
 /// The first position at which two lists of types differ, and the two types there.
 pub fn first_mismatch(
@@ -22,6 +22,14 @@ pub fn first_mismatch(
 ) -> Option<(usize, Type, Type)> {
     let mut pairs = left.into_iter().zip(right).enumerate().map(|(index, (left, right))| (index, left, right));
     pairs.find(|&(_, left, right)| left != right && !left.is_wildcard() && !right.is_wildcard())
+}
+
+/// The case of an enum attribute such as `spirv.storage_class`, if it has one with this keyword.
+pub fn enum_case(catalog: &'static dyn Catalog, name: &str, keyword: &str) -> Option<Attr> {
+    let def = catalog.attr_def(name)?;
+    let cases = def.spec?.enumeration()?;
+    let params = vec![Attr::i64(cases.value_of(keyword)? as i64)];
+    Some(Attr::new(AttrKind::Dialect(Instance { def, params })))
 }
 
 /// The interfaces and directives that any dialect may use.

@@ -8,6 +8,8 @@ use super::syntax::{has_bit, quoted_case, spelling};
 use super::types::part_count;
 use super::{Image, SpirvType, keyword};
 
+const HAS_LEVEL: &str = "either Lod or Grad image operands must be present";
+
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.directive("ImageOperands", Directive::new(parse_operands, print_operands));
     hooks.op("ImageQuerySize").verify(query_size);
@@ -27,6 +29,11 @@ pub(super) fn register(hooks: &mut Hooks) {
         "the sampled operand of the underlying image must be SamplerUnknown or NoSampler": |it| !needs_sampler(it),
         "the sampled operand of the underlying image must be NeedSampler": needs_sampler,
     };
+    hooks.op("ImageSampleExplicitLod").condition(HAS_LEVEL, |op| {
+        let has_level = ["Lod", "Grad"].into_iter().any(|flag| has_bit(op.attr("image_operands"), flag));
+        ensure!(op, has_level, "failed to verify that {HAS_LEVEL}");
+        Ok(())
+    });
     let sampling = ["ImageSampleExplicitLod", "ImageSampleImplicitLod", "ImageSampleProjDrefImplicitLod"];
     hooks.ops(&[&sampling[..], &["ImageDrefGather", "ImageFetch", "ImageRead", "ImageWrite"]].concat(), |op| {
         conditions.iter().fold(op.verify(verify_operands), |op, &(summary, check)| op.condition(summary, check))

@@ -20,9 +20,10 @@ mod type_syntax;
 mod types;
 mod variable;
 
-use rilm_ir::{Attr, AttrKind, Catalog, Instance, Result, Type};
+use rilm_ir::{Attr, Result};
 use rilm_syntax::{Hooks, Parser};
 
+pub use crate::shared::enum_case;
 pub use abi::InterfaceVariable;
 pub use target::{Requirements, TargetEnv};
 pub use types::{Decoration, Image, Member, SpirvType, Struct, pointer_type};
@@ -46,14 +47,6 @@ pub fn register(hooks: &mut Hooks) {
     type_syntax::register(hooks);
     types::register(hooks);
     variable::register(hooks);
-}
-
-/// The case of an enum attribute such as `spirv.storage_class`, if it has one with this keyword.
-pub fn enum_case(catalog: &'static dyn Catalog, name: &str, keyword: &str) -> Option<Attr> {
-    let def = catalog.attr_def(name)?;
-    let cases = def.spec?.enumeration()?;
-    let params = vec![Attr::int(cases.value_of(keyword)?, Type::int(cases.width))];
-    Some(Attr::new(AttrKind::Dialect(Instance { def, params })))
 }
 
 /// A bare keyword as a case of the enum attribute `name`. An unknown one follows `complaint` in the error.

@@ -228,6 +228,9 @@ pub(super) fn register(hooks: &mut Hooks) {
         class!("MatrixType", "spirv.matrix"),
         class!("CooperativeMatrixType", "spirv.coopmatrix"),
         class!("TensorArmType", "spirv.arm.tensor"),
+        // A graph's type is written, and held, as a function's.
+        ("GraphType", Function::TypeTest(|ty| ty.signature().is_some())),
+        ("getUnaryOpResultType", Function::TypeOf(|ty| Some(ty.with_element(Type::i1())))),
         ("getElementType", Function::TypeOf(element_type)),
         ("getPointeeType", Function::TypeOf(SpirvType::pointee)),
         ("getImageType", Function::TypeOf(|ty| ty.instance_of("spirv.sampled_image")?.params[0].as_type())),
