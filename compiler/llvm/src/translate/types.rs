@@ -4,9 +4,10 @@
 //! - A complex number is its two parts, and a memref is the fields of its descriptor.
 
 use inkwell::types::{BasicType, FunctionType, VectorType};
+use inkwell::values::InstructionOpcode;
 use rilm_ir::{Attr, Dense, FloatKind, Type, TypeKind, storage_bytes};
 
-use super::code::{Code, T, V, int_width, vector_of};
+use super::code::{Code, T, V, element_of, int_width, shaped_like, vector_of};
 
 const WIDEST_INT: u32 = 128;
 const LONGEST_VECTOR: i64 = 1 << 16;
@@ -119,16 +120,16 @@ impl<'c> Code<'c> {
         Some(vec![dense.or_else(|| Some(self.scalar_constant(ty, value.as_bits()?)))?])
     }
 
-    /// The form in memory: each integer is widened to whole bytes.
-    pub fn to_stored(&self, value: V<'c>) -> V<'c> {
-        match super::code::element_of(value.get_type()) {
-            T::IntType(int) => self.resize(value, int.get_bit_width().next_multiple_of(8), false),
-            _ => value,
+    /// The type in memory: each integer is widened to whole bytes.
+    pub fn stored_type(&self, ty: T<'c>) -> T<'c> {
+        match element_of(ty) {
+            T::IntType(int) => shaped_like(ty.const_zero(), self.int_type(int.get_bit_width().next_multiple_of(8))),
+            _ => ty,
         }
     }
 
-    pub fn stored_type(&self, ty: T<'c>) -> T<'c> {
-        self.to_stored(ty.const_zero()).get_type()
+    pub fn to_stored(&self, value: V<'c>) -> V<'c> {
+        self.cast(InstructionOpcode::ZExt, value, self.stored_type(value.get_type()))
     }
 
     /// Undoes [`Code::to_stored`] for a value of type `ty`.
