@@ -33,9 +33,14 @@ impl Size {
     /// The size in the user's terms, if it has any.
     pub fn describe(self, module: &Module) -> Option<String> {
         let Size::Dim(value, dim) = self else { return self.as_const().map(|size| size.to_string()) };
-        let value = module.value(value);
-        let function = value.argument_of().filter(|block| block.is_entry())?.parent_op()?.symbol_name()?;
-        Some(format!("dimension {dim} of argument {} of @{function}", value.index()))
+        let (position, function) = (module.value(value).index(), self.function(module)?.symbol_name()?);
+        Some(format!("dimension {dim} of argument {position} of @{function}"))
+    }
+
+    /// The function, if this is a dimension of one of its arguments.
+    pub fn function(self, module: &Module) -> Option<Op<'_>> {
+        let Size::Dim(value, _) = self else { return None };
+        module.value(value).argument_of().filter(|block| block.is_entry())?.parent_op().filter(|op| op.is("func.func"))
     }
 
     /// This size, and then ever earlier names for it.

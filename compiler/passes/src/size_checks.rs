@@ -134,7 +134,6 @@ fn compare(b: &mut Builder<'_>, predicate: &str, x: Index, y: Index) -> Option<V
     let known = |index| Size::of(b.module, index);
     let holds = match (predicate, known(x), known(y)) {
         ("eq" | "sle", x, y) if x == y => true,
-        ("sle", zero, Size::Dim(..)) if zero.as_const() == Some(0) => true,
         (_, x, y) => x.as_const().zip(y.as_const()).is_some_and(|(x, y)| predicate != "eq" && (0..y).contains(&x)),
     };
     (!holds).then(|| {
@@ -150,7 +149,23 @@ fn require(b: &mut Builder<'_>, predicate: &str, x: Index, y: Index, message: &s
 }
 
 fn not_negative(b: &mut Builder<'_>, size: Index) {
-    require(b, "sle", 0.into(), size, "a size must not be negative");
+    const DEPTH: usize = 4;
+    if may_be_negative(b.module, size, DEPTH) {
+        require(b, "sle", 0.into(), size, "a size must not be negative");
+    }
+}
+
+/// Sums, products and choices of other sizes are not.
+fn may_be_negative(module: &Module, size: Index, depth: usize) -> bool {
+    let value = match Size::of(module, size) {
+        Size::Dim(..) => return false,
+        Size::Known(Index::Const(size)) => return size < 0,
+        Size::Known(Index::Value(value)) => module.value(value),
+    };
+    let keeps_sign = |op: &Op<'_>| matches!(op.name(), "arith.addi" | "arith.muli" | "arith.divsi" | "arith.select");
+    value.defining_op().filter(|op| depth > 0 && keeps_sign(op)).is_none_or(|op| {
+        op.operands().iter().rev().take(2).any(|part| may_be_negative(module, part.id().into(), depth - 1))
+    })
 }
 
 /// Requires that each of `positions` is in `0..size`, unless one of `counts` is zero.

@@ -94,3 +94,34 @@ func.func @a_matmul_takes_in_transposes_but_no_arithmetic(%a: tensor<8x8xf32>, %
   %2 = linalg.matmul ins(%0, %1 : tensor<8x8xf32>, tensor<8x8xf32>) outs(%a : tensor<8x8xf32>) -> tensor<8x8xf32>
   return %2 : tensor<8x8xf32>
 }
+
+// CHECK-LABEL: func @reverse_into_a_reduction
+//       CHECK:   linalg.generic {{.*}}(d0) -> (-d0 + 5)>{{.*}}"reduction"{{.*}} ins(%arg0,
+func.func @reverse_into_a_reduction(%x: tensor<6xf32>, %init: tensor<f32>) -> tensor<f32> {
+  %0 = tosa.reverse %x {axis = 0 : i32} : (tensor<6xf32>) -> tensor<6xf32>
+  %1 = linalg.reduce { arith.subf } ins(%0 : tensor<6xf32>) outs(%init : tensor<f32>) dimensions = [0]
+  return %1 : tensor<f32>
+}
+
+// CHECK-LABEL: func @across_a_reshape_with_a_dynamic_batch
+//       CHECK:   linalg.generic {{.*}} outs(%{{.+}} : tensor<?x4x8xf32>)
+//       CHECK:     math.exp
+//       CHECK:     math.tanh
+func.func @across_a_reshape_with_a_dynamic_batch(%x: tensor<?x4x8xf32>) -> tensor<?x32xf32> {
+  %0 = math.exp %x : tensor<?x4x8xf32>
+  %1 = tensor.collapse_shape %0 [[0], [1, 2]] : tensor<?x4x8xf32> into tensor<?x32xf32>
+  %2 = math.tanh %1 : tensor<?x32xf32>
+  return %2 : tensor<?x32xf32>
+}
+
+// CHECK-LABEL: func @two_halves
+//       CHECK:   linalg.generic {{.*}} outs(%{{.+}} : tensor<4xf32>)
+//       CHECK:     math.exp
+//       CHECK:     math.exp
+func.func @two_halves(%x: tensor<8xf32>) -> tensor<4xf32> {
+  %0 = math.exp %x : tensor<8xf32>
+  %1 = tensor.extract_slice %0[0] [4] [1] : tensor<8xf32> to tensor<4xf32>
+  %2 = tensor.extract_slice %0[4] [4] [1] : tensor<8xf32> to tensor<4xf32>
+  %3 = arith.mulf %1, %2 : tensor<4xf32>
+  return %3 : tensor<4xf32>
+}

@@ -1,10 +1,11 @@
 //! Computing a producer's elements inside its consumer, where they are used.
 
 use itertools::Itertools;
-use rilm_ir::{AffineMap, Builder, DYNAMIC, Module, Op, OpId, ValueId};
+use rilm_ir::{AffineMap, Builder, DYNAMIC, Module, Op, OpId, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost::{body_cost, is_contraction, producer_of, rereads};
+use crate::build;
 use crate::linalg::{Access, Kernel, substituted};
 use crate::rewrite::{erase_if_unused, find_ops};
 
@@ -123,7 +124,7 @@ impl Group {
         let fits = inputs.len() <= MOST_INPUTS.max(self.inputs.len())
             && self.cost + cost * members.len() <= LARGEST_BODY.max(self.cost)
             && self.repeated_cost + repeated <= SPARE_COST;
-        if pays && stays_in_its_loop && fits && self.keeps_loop_sizes(module, &inputs, &members) {
+        if pays && stays_in_its_loop && fits && self.keeps_loop_sizes(module, &members) {
             for (value, _) in producer.inputs.iter().filter(|_| dies) {
                 *self.absorbed_uses.entry(*value).or_default() += 1;
             }
@@ -134,9 +135,8 @@ impl Group {
         }
     }
 
-    /// A loop takes its size from the operands that it subscripts plainly: there must be one, and none of another size.
-    fn keeps_loop_sizes(&self, module: &Module, inputs: &[Access], members: &[Member]) -> bool {
-        let has_source = |dim| inputs.iter().chain(&self.root.outputs).any(|(_, map)| map.position_of(dim).is_some());
+    /// A loop takes its size from the operands that it subscripts plainly, so none of those may have another size.
+    fn keeps_loop_sizes(&self, module: &Module, members: &[Member]) -> bool {
         let agrees = |member: &Member| {
             member.kernel.inputs.iter().zip(member.inputs()).all(|((value, old), (_, new))| {
                 let mut subscripts = itertools::izip!(&old.results, &new.results, module.ty(*value).shape());
@@ -147,15 +147,21 @@ impl Group {
                 })
             })
         };
-        (0..self.root.loops()).all(has_source) && members.iter().all(agrees)
+        members.iter().all(agrees)
     }
 
-    fn fuse(self, module: &mut Module) {
+    fn fuse(mut self, module: &mut Module) {
         if self.members.is_empty() {
             return;
         }
         let root = &self.root;
         let b = &mut Builder::before(module, root.op);
+        // A reduction loop that no input subscripts plainly any more gets its size from one that is never read.
+        for (dim, size) in root.loop_sizes(b).into_iter().enumerate() {
+            if !self.inputs.iter().chain(&root.outputs).any(|(_, map)| map.position_of(dim).is_some()) {
+                self.inputs.push((build::empty(b, &[size], Type::i32()), AffineMap::projection(root.loops(), [dim])));
+            }
+        }
         let (_, results) = Kernel::build(b, &self.inputs, &root.outputs, &root.reductions, |b, elements| {
             let mut known: FxHashMap<Access, ValueId> = self.inputs.iter().cloned().zip(elements.to_vec()).collect();
             for member in self.members.iter().rev() {

@@ -1,6 +1,6 @@
 //! Splitting the loops of a producer and its consumer until the reshape between them is gone.
 
-use rilm_ir::{AffineExpr, AffineMap, Builder, Module, OpId, Value};
+use rilm_ir::{AffineExpr, AffineMap, Builder, DYNAMIC, Module, OpId, Value};
 
 use super::cost::{is_contraction, producer_of, rereads};
 use super::simplify::with_loops;
@@ -8,6 +8,7 @@ use super::views;
 use crate::build::{self, Index};
 use crate::linalg::{Access, Kernel, substituted};
 use crate::rewrite::find_ops;
+use crate::size::Size;
 
 /// For each dimension, the sizes that it is split into.
 type Splits = Vec<Vec<i64>>;
@@ -36,28 +37,30 @@ fn plan(module: &Module, consumer: &Kernel, input: &Access) -> Option<[(OpId, Sp
     let chain = || std::iter::successors(build::reshape_source(reshaped), |&value| build::reshape_source(value));
     let made = chain().last()?;
     let producer = producer_of(made)?;
-    let is_static = |kernel: &Kernel| kernel.accesses().all(|(value, _)| module.ty(*value).has_static_shape());
     let worth_it = reshaped.users().all(|user| user.id() == consumer.op)
         && chain().all(Value::has_one_use)
         && module.op(producer.op).block() == module.op(consumer.op).block()
-        && is_static(consumer)
-        && is_static(&producer)
         && !is_contraction(module, consumer)
         && !rereads(module, input, &consumer.ranges(module));
-    let [of_made, of_reshaped] = worth_it.then(|| common_splits([made.ty().shape(), reshaped.ty().shape()]))??;
+    let [of_made, of_reshaped] = worth_it.then(|| common_splits([made, reshaped]))??;
     let of_producer = loop_splits(module, &producer, &producer.outputs[made.index()].1, of_made)?;
     Some([(producer.op, of_producer), (consumer.op, loop_splits(module, consumer, &input.1, of_reshaped)?)])
 }
 
-/// Splits of two shapes that give the same shape.
-fn common_splits(shapes: [&[i64]; 2]) -> Option<[Splits; 2]> {
-    if shapes.iter().any(|shape| shape.iter().any(|&size| size < 2)) {
+/// Splits of two tensors that give the same shape. A dynamic dimension must be the same in both.
+fn common_splits(tensors: [Value<'_>; 2]) -> Option<[Splits; 2]> {
+    let shapes = tensors.map(|tensor| tensor.ty().shape());
+    if shapes.iter().any(|shape| shape.contains(&0) || shape.contains(&1)) {
         return None;
     }
     let mut splits = shapes.map(|shape| vec![Vec::new(); shape.len()]);
     let (mut rest, mut dims) = (shapes.map(<[i64]>::to_vec), [0, 0]);
     while dims[0] < rest[0].len() && dims[1] < rest[1].len() {
         let part = rest[0][dims[0]].min(rest[1][dims[1]]);
+        let origin = |side: usize| Size::of_dim(tensors[side].module(), tensors[side].id(), dims[side]);
+        if part == DYNAMIC && (origin(0) != origin(1) || rest[0][dims[0]] != rest[1][dims[1]]) {
+            return None;
+        }
         for side in 0..2 {
             let size = &mut rest[side][dims[side]];
             *size = (*size % part == 0).then_some(*size / part)?;
@@ -65,7 +68,7 @@ fn common_splits(shapes: [&[i64]; 2]) -> Option<[Splits; 2]> {
             dims[side] += usize::from(*size == 1);
         }
     }
-    Some(splits)
+    (dims == shapes.map(<[i64]>::len)).then_some(splits)
 }
 
 /// The splits of the loops that give these splits of an operand.
@@ -80,7 +83,7 @@ fn loop_splits(module: &Module, kernel: &Kernel, map: &AffineMap, of_operand: Sp
 
 /// The loop that the subscript runs through a dimension of this size with, and whether it runs backward.
 fn whole_loop(subscript: &AffineExpr, size: i64, splits: &Splits) -> Option<(usize, bool)> {
-    let mut loops = (0..splits.len()).filter(|&dim| splits[dim].iter().product::<i64>() == size);
+    let mut loops = (0..splits.len()).filter(|&dim| size != DYNAMIC && splits[dim].iter().product::<i64>() == size);
     loops.find_map(|dim| {
         let backward = *subscript == -AffineExpr::Dim(dim) + (size - 1);
         (backward || subscript.as_dim() == Some(dim)).then_some((dim, backward))
@@ -100,17 +103,19 @@ fn split(module: &mut Module, op: OpId, splits: &Splits) {
     let loops = AffineMap::new(reductions.len(), 0, parts.iter().map(joined));
     let expanded = |(value, map): &Access| {
         let mut dims = Vec::new();
-        for (old, new, &size) in itertools::izip!(&map.results, substituted(map, &loops).results, b.ty(*value).shape())
+        for (old, new, size) in itertools::izip!(&map.results, substituted(map, &loops).results, build::dims(b, *value))
         {
-            match whole_loop(old, size, splits) {
-                Some((dim, false)) => dims.extend(parts[dim].iter().cloned()),
-                Some((dim, true)) => {
-                    dims.extend(parts[dim].iter().map(|(dim, size)| (-dim.clone() + (size - 1), *size)))
-                }
+            match whole_loop(old, size.or_dynamic(), splits) {
+                Some((dim, is_backward)) => dims.extend(
+                    parts[dim]
+                        .iter()
+                        .cloned()
+                        .map(|(dim, size)| (if is_backward { -dim + (size - 1) } else { dim }, Index::Const(size))),
+                ),
                 None => dims.push((new, size)),
             }
         }
-        let (subscripts, sizes): (Vec<_>, Vec<_>) = dims.into_iter().map(|(at, size)| (at, Index::Const(size))).unzip();
+        let (subscripts, sizes): (Vec<_>, Vec<_>) = dims.into_iter().unzip();
         (views::reshaped(b, *value, &sizes), AffineMap::new(loops.dims, 0, subscripts))
     };
     let accesses: Vec<_> = kernel.accesses().map(expanded).collect();

@@ -1,7 +1,7 @@
 //! A slice of an elementwise kernel is that kernel on slices.
 
 use itertools::Itertools;
-use rilm_ir::{AffineExpr, AffineMap, Builder, Module, OpId, ValueId};
+use rilm_ir::{AffineExpr, AffineMap, Builder, Module, Op, OpId, Value, ValueId};
 
 use super::cost::producer_of;
 use crate::build::{self, Index, Slice};
@@ -63,12 +63,20 @@ fn subscripts((_, map): &Access) -> Option<Vec<Subscript>> {
     map.results.iter().map(read).collect()
 }
 
+/// Whether the tensor is only used through a few slices that together are no larger than it is.
+fn is_divided(whole: Value<'_>) -> bool {
+    const MOST_PARTS: usize = 4;
+    let part = |user: Op<'_>| user.is("tensor.extract_slice").then(|| user.result(0).ty().element_count())?;
+    let total = || whole.users().try_fold(0, |total: i64, user| total.checked_add(part(user)?));
+    whole.users().nth(MOST_PARTS).is_none() && total().is_some_and(|total| Some(total) <= whole.ty().element_count())
+}
+
 fn move_above(b: &mut Builder<'_>, op: OpId, pending: &mut Vec<OpId>) -> Option<ValueId> {
     let view = b.module.op(op);
     let (whole, result, window) = (view.operand(0), view.result(0).id(), Slice::of(view));
     let producer = producer_of(whole).filter(|producer| {
         matches!(&producer.outputs[..], [(_, map)] if map.is_identity())
-            && whole.has_one_use()
+            && (whole.has_one_use() || is_divided(whole))
             && b.module.op(producer.op).block() == view.block()
     })?;
     let all_subscripts: Vec<_> = producer.inputs.iter().map(subscripts).collect::<Option<_>>()?;

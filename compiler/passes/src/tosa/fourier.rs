@@ -9,7 +9,7 @@ use super::numbers::convert;
 use crate::build::{self, Index, binary};
 use crate::rewrite::results;
 
-pub(super) fn lower(b: &mut Builder<'_>, site: &Site) -> Vec<ValueId> {
+pub(super) fn lower(b: &mut Builder<'_>, site: &Site<'_>) -> Vec<ValueId> {
     let (real, turn) = (site.operands[0], if site.int(b, "inverse") != 0 { TAU } else { -TAU });
     let (mut sizes, zero) = (build::dims(b, real), build::zero(b, site.element()));
     let imaginary = site.operands.get(1).copied().unwrap_or_else(|| build::fill(b, &sizes, zero));

@@ -12,7 +12,7 @@ use crate::tensor;
 /// Stands for a size that follows from the others.
 const INFERRED: Index = Index::Const(-1);
 
-pub(super) fn lower(b: &mut Builder<'_>, site: &Site, shapes: &Shapes) -> Option<ValueId> {
+pub(super) fn lower(b: &mut Builder<'_>, site: &Site<'_>, shapes: &Shapes) -> Option<ValueId> {
     let (operands, input) = (&site.operands[..], *site.operands.first()?);
     let (rank, axis) = (b.ty(input).rank(), site.int(b, "axis") as usize);
     let shape = |operand: usize| shapes.get(operands[operand]);
@@ -57,7 +57,7 @@ pub(super) fn padded(b: &mut Builder<'_>, input: ValueId, amounts: &[Index], pad
     tensor::pad(b, input, &low, &sizes, |_, _| padding)
 }
 
-fn reshape(b: &mut Builder<'_>, site: &Site, wanted: &[Index]) -> ValueId {
+fn reshape(b: &mut Builder<'_>, site: &Site<'_>, wanted: &[Index]) -> ValueId {
     let is_inferred = |size: Index| size == INFERRED || size == Index::Const(DYNAMIC);
     let mut sizes: Vec<_> = wanted.iter().enumerate().map(|(dim, &size)| site.size_or(dim, size)).collect();
     if let Some(open) = sizes.iter().position(|&size| is_inferred(size)) {
@@ -84,7 +84,7 @@ fn factors(b: &mut Builder<'_>, sizes: &[Index]) -> [Index; 2] {
 }
 
 /// Broadcasts along a new dimension in front of each old one, and merges the two.
-fn tile(b: &mut Builder<'_>, site: &Site, multiples: &[Index]) -> ValueId {
+fn tile(b: &mut Builder<'_>, site: &Site<'_>, multiples: &[Index]) -> ValueId {
     let (input, mut sizes) = (site.operands[0], Vec::new());
     for (dim, &multiple) in multiples.iter().enumerate() {
         let size = build::dim(b, input, dim);

@@ -10,34 +10,49 @@ mod reductions;
 mod resize;
 mod shapes;
 mod storage;
+mod versions;
 mod windows;
 
 use rilm_ir::{Attr, Builder, DYNAMIC, Module, Op, OpId, Result, Type, Value, ValueId, compatible_shapes};
 
 use self::shapes::Shapes;
+use self::versions::Assumptions;
 use crate::build::{self, Index};
 use crate::rewrite::{defined_by, erase_unused, find_ops, replace_ops, results, unsupported};
 
+fn is_tosa(op: Op<'_>) -> bool {
+    op.def().dialect() == "tosa"
+}
+
 pub fn tosa_to_linalg(module: &mut Module) -> Result {
-    storage::use_storage_types(module);
-    let is_tosa = |op: Op<'_>| op.def().dialect() == "tosa";
-    let mut shapes = Shapes::default();
-    replace_ops(
-        module,
-        |op| is_tosa(op) && !op.is("tosa.yield"),
-        |b, op| {
-            if shapes.evaluate(b, op) {
-                return Ok(None);
-            }
-            let values = control::lower(b, op).map_or_else(|| lower(b, op, &shapes), Ok)?;
-            let pairs = values.into_iter().zip(results(b.module, op));
-            pairs.map(|(new, old)| as_declared(b, op, new, b.ty(old))).collect::<Result<_>>().map(Some)
-        },
-    )?;
-    if !shapes.is_empty() {
-        erase_unused(module, module.root().id());
+    if find_ops(module, is_tosa).is_empty() {
+        return Ok(());
     }
-    find_ops(module, is_tosa).first().map_or(Ok(()), |&op| Err(unsupported(module.op(op), "to kernels")))
+    storage::use_storage_types(module);
+    replace_ops(module, |op| op.is("tosa.variable"), |b, op| Ok(control::lower(b, op)))?;
+    for function in find_ops(module, versions::may_need_versions) {
+        versions::lower_quick_version(module, function)?;
+    }
+    lower_within(module, module.root().id(), None)
+}
+
+fn lower_within(module: &mut Module, outer: OpId, assumptions: Option<&Assumptions>) -> Result {
+    let mut shapes = Shapes::default();
+    for op in module.op(outer).descendants() {
+        let view = module.op(op);
+        if !is_tosa(view) || view.is("tosa.yield") {
+            continue;
+        }
+        let b = &mut Builder::before(module, op);
+        if !shapes.evaluate(b, op) {
+            let values = control::lower(b, op).map_or_else(|| lower(b, op, &shapes, assumptions), Ok)?;
+            let pairs = values.into_iter().zip(results(b.module, op));
+            let values: Vec<_> = pairs.map(|(new, old)| as_declared(b, op, new, b.ty(old))).collect::<Result<_>>()?;
+            module.replace_op(op, &values);
+        }
+    }
+    erase_unused(module, outer);
+    module.op(outer).try_walk(&mut |op| if is_tosa(op) { Err(unsupported(op, "to kernels")) } else { Ok(()) })
 }
 
 /// The verifiers let some results have a shape that the op cannot give.
@@ -51,7 +66,7 @@ fn as_declared(b: &mut Builder<'_>, op: OpId, value: ValueId, declared: Type) ->
 }
 
 /// A tosa op that computes tensors.
-struct Site {
+struct Site<'a> {
     op: OpId,
     /// Without `tosa.`.
     name: &'static str,
@@ -59,9 +74,10 @@ struct Site {
     operands: Vec<ValueId>,
     /// The type of the first result.
     ty: Type,
+    assumptions: Option<&'a Assumptions>,
 }
 
-impl Site {
+impl Site<'_> {
     fn int(&self, b: &Builder<'_>, name: &str) -> i64 {
         b.module.op(self.op).int_attr(name).unwrap_or(0)
     }
@@ -101,7 +117,7 @@ fn typed(values: &Attr, ty: Type) -> Attr {
     other.map_or_else(|| values.clone(), |dense| Attr::dense(dense.reshaped(dense.ty().with_element(ty.element()))))
 }
 
-fn lower(b: &mut Builder<'_>, op: OpId, shapes: &Shapes) -> Result<Vec<ValueId>> {
+fn lower(b: &mut Builder<'_>, op: OpId, shapes: &Shapes, assumptions: Option<&Assumptions>) -> Result<Vec<ValueId>> {
     let view = b.module.op(op);
     let types = view.operands().types().chain(view.results().types());
     if let Some(ty) = types.filter(|ty| ty.is_tensor()).find(|ty| !ty.element().is_scalar()) {
@@ -110,7 +126,7 @@ fn lower(b: &mut Builder<'_>, op: OpId, shapes: &Shapes) -> Result<Vec<ValueId>>
     let operands: Option<_> = view.operands().iter().map(with_rank).collect();
     let operands = operands.ok_or_else(|| unsupported(view, "on a tensor of unknown rank"))?;
     let ty = view.results().types().next().ok_or_else(|| unsupported(view, "to kernels"))?;
-    let site = &Site { op, name: &view.name()["tosa.".len()..], operands, ty };
+    let site = &Site { op, name: &view.name()["tosa.".len()..], operands, ty, assumptions };
     let value = match site.name {
         "const" => view.attr("values").map(|values| typed(values, ty)).map(|values| build::constant(b, values)),
         "fft2d" | "rfft2d" => return Ok(fourier::lower(b, site)),

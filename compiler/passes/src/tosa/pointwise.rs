@@ -37,10 +37,11 @@ const DIRECT: &[(&str, [&str; 2])] = &[
 
 type Body<'a> = &'a dyn Fn(&mut Builder<'_>, &[ValueId]) -> ValueId;
 
-pub(super) fn lower(b: &mut Builder<'_>, site: &Site) -> Option<ValueId> {
+pub(super) fn lower(b: &mut Builder<'_>, site: &Site<'_>) -> Option<ValueId> {
     let (operands, to) = (&site.operands[..], site.element());
     let from = b.ty(*operands.first()?).element();
-    let over = |b: &mut Builder<'_>, inputs: usize, body: Body<'_>| Some(elementwise(b, &operands[..inputs], to, body));
+    let over =
+        |b: &mut Builder<'_>, inputs: usize, body: Body<'_>| Some(elementwise(b, site, &operands[..inputs], body));
     if let Some((_, names)) = DIRECT.iter().find(|(name, _)| *name == site.name) {
         let name = Some(names[usize::from(!to.is_float())]).filter(|name| !name.is_empty())?;
         return over(b, operands.len(), &|b, x| b.value(name, x, build::signless(to)));
@@ -146,7 +147,7 @@ fn negate(b: &mut Builder<'_>, x: ValueId, zero_points: [ValueId; 2], ty: Type) 
     numbers::saturate(b, negated, ty.is_unsigned(), ty)
 }
 
-fn rescale(b: &mut Builder<'_>, site: &Site, x: &[ValueId], [input_zero, output_zero]: [ValueId; 2]) -> ValueId {
+fn rescale(b: &mut Builder<'_>, site: &Site<'_>, x: &[ValueId], [input_zero, output_zero]: [ValueId; 2]) -> ValueId {
     let from_unsigned = site.int(b, "input_unsigned") != 0 || b.ty(site.operands[0]).element().is_unsigned();
     let to_unsigned = site.int(b, "output_unsigned") != 0 || site.element().is_unsigned();
     let [value, input_zero] = [x[0], input_zero].map(|part| resize_int(b, part, from_unsigned, Type::i64()));

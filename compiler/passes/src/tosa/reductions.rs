@@ -8,7 +8,7 @@ use super::numbers::{self, ADD, MUL, by_kind, convert, extreme_op, extreme_start
 use crate::build::{self, Index};
 use crate::linalg::Access;
 
-pub(super) fn lower(b: &mut Builder<'_>, site: &Site) -> Option<ValueId> {
+pub(super) fn lower(b: &mut Builder<'_>, site: &Site<'_>) -> Option<ValueId> {
     match site.name.strip_prefix("reduce_") {
         Some(_) if b.ty(site.operands[0]).rank() == 0 => Some(site.operands[0]),
         Some("all" | "any") if site.element().is_float() => None,
@@ -19,9 +19,9 @@ pub(super) fn lower(b: &mut Builder<'_>, site: &Site) -> Option<ValueId> {
 }
 
 /// The accumulated tensor with the op's element type.
-pub(super) fn finished(b: &mut Builder<'_>, site: &Site, accumulated: ValueId) -> ValueId {
+pub(super) fn finished(b: &mut Builder<'_>, site: &Site<'_>, accumulated: ValueId) -> ValueId {
     let (from, to) = (b.ty(accumulated).element(), site.element());
-    if from == to { accumulated } else { elementwise(b, &[accumulated], to, |b, x| convert(b, x[0], from, to)) }
+    if from == to { accumulated } else { elementwise(b, site, &[accumulated], |b, x| convert(b, x[0], from, to)) }
 }
 
 /// Short floats are summed in `f32`, where small terms still count.
@@ -30,7 +30,7 @@ fn sum_type(element: Type) -> Type {
 }
 
 /// The input with its map, and the sizes and the map of what is left without the axis.
-fn along_axis(b: &mut Builder<'_>, site: &Site) -> (Access, Vec<Index>, AffineMap) {
+fn along_axis(b: &mut Builder<'_>, site: &Site<'_>) -> (Access, Vec<Index>, AffineMap) {
     let (input, axis) = (site.operands[0], site.int(b, "axis") as usize);
     let rank = b.ty(input).rank();
     let kept = (0..rank).filter(|&dim| dim != axis);
@@ -38,7 +38,7 @@ fn along_axis(b: &mut Builder<'_>, site: &Site) -> (Access, Vec<Index>, AffineMa
     ((input, AffineMap::identity(rank)), sizes, AffineMap::projection(rank, kept))
 }
 
-fn reduce(b: &mut Builder<'_>, site: &Site, kind: &str) -> ValueId {
+fn reduce(b: &mut Builder<'_>, site: &Site<'_>, kind: &str) -> ValueId {
     let (input, mut sizes, map) = along_axis(b, site);
     let (element, ignores_nan) = (b.ty(input.0).element(), site.ignores_nan(b));
     let (by_kind, wide) = (usize::from(!element.is_float()), sum_type(element));
@@ -62,7 +62,7 @@ fn reduce(b: &mut Builder<'_>, site: &Site, kind: &str) -> ValueId {
 }
 
 /// The first greatest element wins. Unless NaNs are ignored, the first of those does.
-fn argmax(b: &mut Builder<'_>, site: &Site) -> ValueId {
+fn argmax(b: &mut Builder<'_>, site: &Site<'_>) -> ValueId {
     let (input, sizes, map) = along_axis(b, site);
     let (element, axis) = (b.ty(input.0).element(), site.int(b, "axis") as usize);
     let starts = [extreme_start(b, element, true, false), build::zero(b, build::signless(site.element()))];
@@ -100,7 +100,7 @@ pub(super) fn contract(
     })
 }
 
-fn matmul(b: &mut Builder<'_>, site: &Site) -> ValueId {
+fn matmul(b: &mut Builder<'_>, site: &Site<'_>) -> ValueId {
     let (left, right) = (site.operands[0], site.operands[1]);
     let sizes = [build::dim(b, left, 0), build::dim(b, left, 1), build::dim(b, right, 2)];
     let (zero, zero_points) =

@@ -63,7 +63,7 @@ impl Sample {
     }
 }
 
-pub(super) fn lower(b: &mut Builder<'_>, site: &Site, shapes: &Shapes) -> Option<ValueId> {
+pub(super) fn lower(b: &mut Builder<'_>, site: &Site<'_>, shapes: &Shapes) -> Option<ValueId> {
     let constants =
         |operand: usize| shapes.get(site.operands[operand])?.iter().map(|it| it.as_const()).collect::<Option<Vec<_>>>();
     let (input, scale, offset, border) = (site.operands[0], constants(1)?, constants(2)?, constants(3)?);

@@ -15,10 +15,6 @@ impl Shapes {
         self.0.get(&shape).map(Vec::as_slice)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Returns whether the op makes a shape, which is then known.
     pub fn evaluate(&mut self, b: &mut Builder<'_>, op: OpId) -> bool {
         let sizes = self.sizes(b, op);

@@ -10,7 +10,7 @@ use crate::build::{self, Index, Slice, binary};
 use crate::linalg::Access;
 use crate::linalg_ext::reversed;
 
-pub(super) fn lower(b: &mut Builder<'_>, site: &Site) -> Option<ValueId> {
+pub(super) fn lower(b: &mut Builder<'_>, site: &Site<'_>) -> Option<ValueId> {
     Some(match site.name {
         "conv2d" | "conv3d" | "depthwise_conv2d" => {
             let zero_point = sole_element(b, site.operands[3]);
@@ -27,12 +27,12 @@ pub(super) fn lower(b: &mut Builder<'_>, site: &Site) -> Option<ValueId> {
     })
 }
 
-fn pad_space(b: &mut Builder<'_>, site: &Site, padding: ValueId) -> ValueId {
+fn pad_space(b: &mut Builder<'_>, site: &Site<'_>, padding: ValueId) -> ValueId {
     let amounts = [vec![0, 0], site.ints(b, "pad"), vec![0, 0]].concat();
     padded(b, site.operands[0], &Vec::from_iter(amounts.into_iter().map(Index::Const)), padding)
 }
 
-fn accumulator(b: &Builder<'_>, site: &Site) -> Type {
+fn accumulator(b: &Builder<'_>, site: &Site<'_>) -> Type {
     b.module.op(site.op).attr("acc_type").and_then(Attr::as_type).unwrap_or(site.element())
 }
 
@@ -46,7 +46,7 @@ struct Sliding<'a> {
 
 impl Sliding<'_> {
     /// The batch and the spatial sizes of the result.
-    fn outer_sizes(&self, b: &mut Builder<'_>, site: &Site) -> Vec<Index> {
+    fn outer_sizes(&self, b: &mut Builder<'_>, site: &Site<'_>) -> Vec<Index> {
         let mut sizes = build::dims(b, self.input);
         sizes.pop();
         for (axis, size) in sizes[1..].iter_mut().enumerate() {
@@ -70,7 +70,7 @@ impl Sliding<'_> {
 
 fn convolve(
     b: &mut Builder<'_>,
-    site: &Site,
+    site: &Site<'_>,
     [input, weights]: [ValueId; 2],
     strides: &[i64],
     dilations: &[i64],
@@ -99,7 +99,7 @@ fn convolve(
 }
 
 /// The accumulator's start: the bias of each feature, which are the dimensions from `channel` on, or one for all.
-fn biases(b: &mut Builder<'_>, site: &Site, sizes: &[Index], channel: usize) -> ValueId {
+fn biases(b: &mut Builder<'_>, site: &Site<'_>, sizes: &[Index], channel: usize) -> ValueId {
     let (bias, to) = (site.operands[2], accumulator(b, site));
     let features = if b.ty(bias).shape() == [1] { &[] } else { &sizes[channel..] };
     let input = (build::reshape(b, bias, features), AffineMap::minor_identity(sizes.len(), features.len()));
@@ -110,7 +110,7 @@ fn biases(b: &mut Builder<'_>, site: &Site, sizes: &[Index], channel: usize) -> 
 }
 
 /// The input of a transposed convolution, spread out by the strides and padded, as an ordinary one needs it.
-fn spread(b: &mut Builder<'_>, site: &Site) -> ValueId {
+fn spread(b: &mut Builder<'_>, site: &Site<'_>) -> ValueId {
     let (input, strides, extra) = (site.operands[0], site.ints(b, "stride"), site.ints(b, "out_pad"));
     let mut places = Slice::leading(&build::dims(b, input));
     let mut sizes = places.sizes.clone();
@@ -130,7 +130,7 @@ fn spread(b: &mut Builder<'_>, site: &Site) -> ValueId {
 /// Folds each window of the input, padded with `padding`, into `start`.
 fn pool(
     b: &mut Builder<'_>,
-    site: &Site,
+    site: &Site<'_>,
     [padding, start]: [ValueId; 2],
     combine: impl FnOnce(&mut Builder<'_>, ValueId, ValueId) -> ValueId,
 ) -> ValueId {
@@ -143,7 +143,7 @@ fn pool(
     build::accumulate(b, &inputs, output, |b, x| combine(b, x[2], x[0]))
 }
 
-fn max_pool(b: &mut Builder<'_>, site: &Site) -> ValueId {
+fn max_pool(b: &mut Builder<'_>, site: &Site<'_>) -> ValueId {
     let (element, ignores_nan) = (site.element(), site.ignores_nan(b));
     let start = numbers::extreme_start(b, element, true, ignores_nan);
     let greatest = pool(b, site, [start, start], |b, so_far, x| {
@@ -153,7 +153,7 @@ fn max_pool(b: &mut Builder<'_>, site: &Site) -> ValueId {
     finished(b, site, greatest)
 }
 
-fn average_pool(b: &mut Builder<'_>, site: &Site) -> ValueId {
+fn average_pool(b: &mut Builder<'_>, site: &Site<'_>) -> ValueId {
     let (wide, to) = (accumulator(b, site), site.element());
     let ([input_zero, output_zero], zero) = ([1, 2].map(|k| sole_element(b, site.operands[k])), build::zero(b, wide));
     let sums = pool(b, site, [input_zero, zero], |b, so_far, x| {
@@ -179,7 +179,7 @@ fn average_pool(b: &mut Builder<'_>, site: &Site) -> ValueId {
 }
 
 /// How many places of the current window, along one axis, are not padding.
-fn count_inside(b: &mut Builder<'_>, site: &Site, axis: usize, size: Index) -> Index {
+fn count_inside(b: &mut Builder<'_>, site: &Site<'_>, axis: usize, size: Index) -> Index {
     let (window, pad) = (site.ints(b, "kernel")[axis], site.ints(b, "pad"));
     if pad[2 * axis..][..2] == [0, 0] {
         return window.into();
