@@ -28,6 +28,7 @@ mod tensor;
 mod testing;
 mod tosa;
 
+pub use canonical::successor_operands;
 pub use lower::{Options, lower_for_evaluation, lower_to_buffers};
 pub use pipeline::{Arguments, OptionKind, Pass, PassOption, Pipeline, PipelineError};
 pub use table::PASSES;

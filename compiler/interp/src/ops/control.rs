@@ -64,12 +64,9 @@ fn assert(m: &mut Machine<'_>, op: Op<'_>) -> Result {
 }
 
 fn switch<'m>(m: &Machine<'m>, op: Op<'m>) -> (usize, Values<'m>) {
-    let Some(case) = op.ints_attr("case_values").iter().position(|&case| case == m.int(op.operand(0))) else {
-        return (0, op.operand_group(1));
-    };
-    let lengths = op.ints_attr("case_operand_segments");
-    let start = lengths[..case].iter().sum::<i64>() as usize;
-    (case + 1, op.operand_group(2).slice(start..start + lengths[case] as usize))
+    let case = op.ints_attr("case_values").iter().position(|&case| case == m.int(op.operand(0)));
+    let successor = case.map_or(0, |case| case + 1);
+    (successor, rilm_passes::successor_operands(op)[successor])
 }
 
 /// How often a loop over this range runs.

@@ -402,6 +402,17 @@ impl<'c> Code<'c> {
         self.resume(then);
         otherwise
     }
+
+    /// [`Code::branch`] on a condition that seldom holds.
+    pub fn unlikely_branch(&self, condition: V<'c>) -> BasicBlock<'c> {
+        let (before, otherwise) = (self.here(), self.branch(condition));
+        let [rare, usual] = [1, 2000].map(|weight| self.context.i32_type().const_int(weight, false).into());
+        let weights = self.context.metadata_node(&[self.context.metadata_string("branch_weights").into(), rare, usual]);
+        let marked =
+            before.get_terminator().map(|branch| branch.set_metadata(weights, self.context.get_kind_id("prof")));
+        debug_assert!(matches!(marked, Some(Ok(()))));
+        otherwise
+    }
 }
 
 pub fn address_of(function: FunctionValue<'_>) -> V<'_> {

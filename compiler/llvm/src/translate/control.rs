@@ -90,7 +90,10 @@ impl<'m, 'c> Translator<'m, 'c> {
             "scf.forall" if op.results().is_empty() => self.forall_loop(op),
             "scf.execute_region" => self.execute_region(op),
             "scf.if" => {
-                let otherwise = self.code.branch(self.operand(op, "condition"));
+                let (condition, is_unlikely) =
+                    (self.operand(op, "condition"), op.attr(rilm_passes::math::UNLIKELY).is_some());
+                let otherwise =
+                    if is_unlikely { self.code.unlikely_branch(condition) } else { self.code.branch(condition) };
                 self.alternatives(op, [self.code.here(), otherwise])
             }
             "scf.index_switch" => {

@@ -1,7 +1,11 @@
 //! Affine maps: constants and the maps of other `affine.apply` ops go into them, and unused operands go out.
 
 use itertools::Itertools;
-use rilm_ir::{AffineExpr, AffineMap, AffineOp, Attr, Builder, Op, OpId, Value};
+use rilm_dialects::affine::ForLoop;
+use rilm_ir::{
+    AffineExpr, AffineMap, AffineOp, Attr, AttrKind, Builder, IntegerSet, OPERAND_SEGMENTS, Op, OpId, Value, ValueId,
+    Values,
+};
 
 use super::{Folded, Rewrite};
 use crate::rewrite::defined_by;
@@ -104,29 +108,83 @@ fn normalized(expr: &AffineExpr) -> Option<AffineExpr> {
     Some(terms.into_iter().fold(AffineExpr::Const(0), |sum, (term, factor)| sum + term * factor) + constant)
 }
 
+/// The simplest map that gives the same results, and its operands.
+fn simplified(map: &AffineMap, operands: Values<'_>) -> (AffineMap, Vec<ValueId>) {
+    let mut gathered = Operands::default();
+    let results = gathered.absorb(map, &operands.iter().collect_vec(), false);
+    let results = results.iter().map(|result| normalized(result).unwrap_or(result.clone())).collect_vec();
+    let (map, operands) = gathered.finish(&results);
+    (map, operands.into_iter().map(Value::id).collect())
+}
+
+/// The results of a minimum or maximum, each once, and in the order of their coefficients if all are linear.
+fn as_choices(map: AffineMap) -> AffineMap {
+    let mut results = map.results.iter().unique().cloned().collect_vec();
+    let at = |result: &AffineExpr, input: Option<usize>| {
+        let point = (0..map.inputs()).map(|position| (Some(position) == input).into()).collect_vec();
+        result.evaluate(&point[..map.dims], &point[map.dims..]).map(i128::from)
+    };
+    let is_curved = &mut |part: &AffineExpr| matches!(part, AffineExpr::Binary(op, _) if ![AffineOp::Add, AffineOp::Mul].contains(op));
+    if !results.iter().any(|result| result.any(is_curved)) {
+        results.sort_by_cached_key(|result| {
+            let slopes = (0..map.inputs()).map(|input| Some(at(result, Some(input))? - at(result, None)?));
+            slopes.chain([at(result, None)]).collect_vec()
+        });
+    }
+    AffineMap { results, ..map }
+}
+
+fn simplify_condition(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
+    let op = b.module.op(id);
+    let set = op.attr("condition")?.as_integer_set()?;
+    let sides = AffineMap::new(set.dims, set.symbols, set.constraints.iter().map(|(side, _)| side.clone()));
+    let (map, operands) = simplified(&sides, op.operands());
+    if map == sides && operands == op.operands().ids() {
+        return None;
+    }
+    let constraints =
+        map.results.into_iter().zip(set.constraints.iter().map(|&(_, is_equality)| is_equality)).collect();
+    b.module.set_attr(
+        id,
+        "condition",
+        Attr::new(AttrKind::IntegerSet(IntegerSet { dims: map.dims, symbols: map.symbols, constraints })),
+    );
+    b.module.set_operands(id, &operands);
+    Some(Rewrite::InPlace)
+}
+
+fn simplify_bounds(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
+    let view = ForLoop::of(b.module.op(id))?;
+    let [lower, upper] = [view.lower, view.upper].map(|bound| simplified(bound.map, bound.operands));
+    let operands = [&lower.1[..], &upper.1[..], view.inits.ids()].concat();
+    if lower.0 == *view.lower.map && upper.0 == *view.upper.map && operands == b.module.op(id).operands().ids() {
+        return None;
+    }
+    let counts = [lower.1.len(), upper.1.len(), view.inits.len()].map(|count| count as i64);
+    b.module.set_attr(id, OPERAND_SEGMENTS, Attr::i32_array(counts));
+    b.module.set_attr(id, "lowerBoundMap", Attr::affine_map(lower.0));
+    b.module.set_attr(id, "upperBoundMap", Attr::affine_map(upper.0));
+    b.module.set_operands(id, &operands);
+    Some(Rewrite::InPlace)
+}
+
 pub(super) fn rewrite(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
     let op = b.module.op(id);
     let leading = match op.name() {
+        "affine.if" => return simplify_condition(b, id),
+        "affine.for" => return simplify_bounds(b, id),
         "affine.apply" | "affine.min" | "affine.max" => 0,
         "affine.load" | "affine.vector_load" | "affine.prefetch" => 1,
         "affine.store" | "affine.vector_store" => 2,
         _ => return None,
     };
-    let (map, old, mut operands) =
-        (map_of(op)?, op.operands().slice(leading..).iter().collect_vec(), Operands::default());
-    let mut results = operands
-        .absorb(map, &old, false)
-        .iter()
-        .map(|result| normalized(result).unwrap_or(result.clone()))
-        .collect_vec();
-    if leading == 0 {
-        results = results.into_iter().unique().collect();
-    }
-    let (simpler, new) = operands.finish(&results);
-    if simpler == *map && new == old {
+    let (map, old) = (map_of(op)?, op.operands().slice(leading..));
+    let (simpler, new) = simplified(map, old);
+    let simpler = if leading == 0 { as_choices(simpler) } else { simpler };
+    if simpler == *map && new == old.ids() {
         return None;
     }
-    let all = op.operands().slice(..leading).iter().chain(new).map(Value::id).collect_vec();
+    let all = [op.operands().slice(..leading).ids(), &new].concat();
     let becomes_apply = leading == 0 && simpler.results.len() == 1 && !op.is("affine.apply");
     if becomes_apply {
         return Some(

@@ -1,4 +1,4 @@
-//! Identities of arith, index, math and complex.
+//! Identities of arith and index.
 
 use rilm_ir::{Attr, Builder, Op, OpId, Type, Value, ValueId};
 
@@ -61,10 +61,6 @@ pub(super) fn fold(op: Op<'_>) -> Option<Folded> {
     match op.operands().len() {
         0 => None,
         1 => fold_unary(op),
-        2 if op.def().dialect() == "complex" => {
-            let (re, im) = (source(op, "complex.re")?, defined_by(op.operand(1), "complex.im")?);
-            (stem == "create" && re.operand(0) == im.operand(0)).then(|| re.operand(0).into())
-        }
         2 => {
             let (a, b) = (op.operand(0), op.operand(1));
             match specials(stem) {
@@ -83,18 +79,13 @@ fn fold_unary(op: Op<'_>) -> Option<Folded> {
     let undoes =
         |names: &[&str]| inner.filter(|inner| names.contains(&inner.name())).map(|inner| inner.operand(0).into());
     match op.name() {
-        "arith.negf" | "complex.neg" | "complex.conj" => undoes(&[op.name()]),
-        "arith.bitcast" | "complex.bitcast" => undoes(&[op.name()]).or(Some(operand.into())),
+        "arith.negf" => undoes(&[op.name()]),
+        "arith.bitcast" => undoes(&[op.name()]).or(Some(operand.into())),
         "arith.trunci" => undoes(&["arith.extsi", "arith.extui"]),
         "arith.truncf" => undoes(&["arith.extf"]),
         // Only a narrower type survives the way there and back.
         "arith.index_cast" | "arith.index_castui" => undoes(&[op.name()])
             .filter(|_| operand.ty().element().scalar_width() >= op.result(0).ty().element().scalar_width()),
-        "complex.re" | "complex.im" => {
-            let part = usize::from(op.is("complex.im"));
-            let constant = || Some(operand.constant()?.as_array()?.get(part)?.clone().into());
-            source(op, "complex.create").map(|create| create.operand(part).into()).or_else(constant)
-        }
         _ => None,
     }
 }
@@ -118,6 +109,14 @@ fn fold_binary<'m>(op: Op<'m>, stem: &str, a: Value<'m>, b: Value<'m>, ty: Type)
         "cmpi" | "cmp" if a == b => {
             let predicate = op.enum_attr("predicate").or(op.enum_attr("pred"))?;
             filled(matches!(predicate, "eq" | "sle" | "sge" | "ule" | "uge").into(), ty)
+        }
+        "cmpi" if a.ty() == ty && b.ty() == ty => match op.enum_attr("predicate")? {
+            "eq" => Special::One.is(b).then(|| a.into()),
+            "ne" => Special::Zero.is(b).then(|| a.into()),
+            _ => None,
+        },
+        "andi" | "ori" if negation_of(a) == Some(b.id()) || negation_of(b) == Some(a.id()) => {
+            filled(if stem == "ori" { u128::MAX >> (128 - ty.element().scalar_width()?.clamp(1, 128)) } else { 0 }, ty)
         }
         "remsi" | "remui" if Special::One.is(b) => filled(0, ty),
         "addi" => difference(a, 1, b).or_else(|| difference(b, 1, a)),
@@ -170,6 +169,26 @@ pub(super) fn rewrite(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
             b.module.set_operands(id, &operands);
             Some(Rewrite::InPlace)
         }
+        "arith.extsi" | "arith.trunci" if source(op, "arith.extui").is_some() => resize_directly(b, id),
+        "arith.trunci" if source(op, "arith.extsi").is_some() => resize_directly(b, id),
+        "arith.andi" | "arith.ori" | "arith.xori" if before_extension(op).is_some() => {
+            let (name, (extension, [x, y])) = (op.name(), before_extension(op)?);
+            let narrow = build::binary(b, name, x, y);
+            Some(b.value(extension, &[narrow], ty).into())
+        }
+        "arith.cmpi" if matches!(op.enum_attr("predicate"), Some("eq" | "ne")) && before_extension(op).is_some() => {
+            let operands = before_extension(op)?.1;
+            b.module.set_operands(id, &operands);
+            Some(Rewrite::InPlace)
+        }
+        "arith.addui_extended" | "arith.mulsi_extended" | "arith.mului_extended" if op.result(1).is_unused() => {
+            let (name, x, y) = (
+                if op.is("arith.addui_extended") { "arith.addi" } else { "arith.muli" },
+                op.operand(0).id(),
+                op.operand(1).id(),
+            );
+            Some(build::binary(b, name, x, y).into())
+        }
         "arith.extsi" | "arith.extui" | "arith.trunci" | "arith.bitcast" => {
             let first = source(op, op.name())?.operand(0).id();
             b.module.set_operand(id, 0, first);
@@ -187,6 +206,23 @@ pub(super) fn rewrite(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
         "arith.select" => simplify_select(b, id),
         _ => None,
     }
+}
+
+/// An extension and a change of width after it, as one op.
+fn resize_directly(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
+    let op = b.module.op(id);
+    let (extension, ty) = (op.operand(0).defining_op()?, op.result(0).ty());
+    let (first, widens) =
+        (extension.operand(0).id(), extension.operand(0).ty().element().width() < ty.element().width());
+    let name = if widens { extension.name() } else { "arith.trunci" };
+    Some(b.value(name, &[first], ty).into())
+}
+
+/// The op that widens both operands from one type, and what it widens.
+fn before_extension(op: Op<'_>) -> Option<(&'static str, [ValueId; 2])> {
+    let first = source(op, "arith.extsi").or(source(op, "arith.extui"))?;
+    let (x, y) = (first.operand(0), defined_by(op.operand(1), first.name())?.operand(0));
+    (x.ty() == y.ty()).then(|| (first.name(), [x.id(), y.id()]))
 }
 
 /// The bits of a scalar constant of at most 64 bits.

@@ -1,8 +1,7 @@
-//! Branches that are decided, and blocks that nothing reaches or that can join another.
+//! Structured branches that are decided, or that yield more than is needed.
 
 use itertools::Itertools;
 use rilm_ir::{Block, BlockId, Builder, InsertPoint, Module, Op, OpId, Region, RegionId, Value, ValueId, Values};
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rewrite;
 use super::arith::negation_of;
@@ -12,16 +11,6 @@ pub(super) fn rewrite(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
     let op = b.module.op(id);
     let flag = op.operands().first().and_then(Value::constant_int);
     match (op.name(), flag) {
-        ("cf.assert", Some(1)) => Some(Rewrite::Replace(Vec::new())),
-        ("cf.cond_br", _) => {
-            let (targets, passed) =
-                (op.successors().map(Block::id).collect_vec(), [1, 2].map(|group| op.operand_group(group).ids()));
-            let is_moot = targets[0] == targets[1] && passed[0] == passed[1];
-            let taken = flag.map(|flag| usize::from(flag == 0)).or(is_moot.then_some(0))?;
-            let passed = passed[taken].to_vec();
-            b.op("cf.br").operands(&passed).successor(targets[taken]).insert();
-            Some(Rewrite::Replace(Vec::new()))
-        }
         ("scf.if", Some(flag)) => inline_region(b, op.region(usize::from(flag == 0)).id(), &[]),
         ("scf.if", None) => simplify_if(b, id),
         ("scf.index_switch", Some(flag)) => {
@@ -34,7 +23,7 @@ pub(super) fn rewrite(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
 }
 
 /// Moves the ops of a block to `at`, with these values for its arguments.
-fn move_ops(module: &mut Module, block: BlockId, arguments: &[ValueId], at: InsertPoint) -> Option<OpId> {
+pub(super) fn move_ops(module: &mut Module, block: BlockId, arguments: &[ValueId], at: InsertPoint) -> Option<OpId> {
     for (old, &new) in module.block(block).args().ids().to_vec().into_iter().zip(arguments) {
         module.replace_all_uses(old, new);
     }
@@ -120,52 +109,4 @@ fn simplify_if(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
         .map(|choice| choice.map_or(condition, |[x, y]| build::select(b, condition, x, y)))
         .collect_vec();
     Some(without_results(b, id, &[condition], &keep, &known))
-}
-
-/// Returns whether anything changed.
-pub(super) fn simplify_blocks(module: &mut Module) -> bool {
-    let mut regions = Vec::new();
-    module
-        .root()
-        .walk(&mut |op| regions.extend(op.regions().filter(|region| region.blocks().len() > 1).map(Region::id)));
-    regions
-        .into_iter()
-        .rev()
-        .fold(false, |changed, region| erase_unreachable(module, region) | join_blocks(module, region) | changed)
-}
-
-fn erase_unreachable(module: &mut Module, region: RegionId) -> bool {
-    let (mut reached, mut pending) = (FxHashSet::default(), module.region(region).entry().into_iter().collect_vec());
-    while let Some(block) = pending.pop() {
-        if reached.insert(block.id()) {
-            pending.extend(block.successors());
-        }
-    }
-    let unreachable =
-        module.region(region).blocks().map(Block::id).filter(|block| !reached.contains(block)).collect_vec();
-    unreachable.iter().for_each(|&block| module.erase_block(block));
-    !unreachable.is_empty()
-}
-
-/// Appends each block that only one `cf.br` reaches to the block of that branch.
-fn join_blocks(module: &mut Module, region: RegionId) -> bool {
-    let blocks = module.region(region).blocks().map(Block::id).collect_vec();
-    let mut entries = FxHashMap::<BlockId, usize>::default();
-    module
-        .region(region)
-        .blocks()
-        .flat_map(Block::successors)
-        .for_each(|target| *entries.entry(target.id()).or_default() += 1);
-    let only_target = |branch: Op<'_>| branch.successors().next().map(Block::id);
-    for &block in &blocks {
-        while let Some(branch) = module.block(block).last().filter(|last| last.is("cf.br"))
-            && let Some(target) = only_target(branch).filter(|&target| target != block && entries[&target] == 1)
-        {
-            let (branch, passed) = (branch.id(), branch.operands().ids().to_vec());
-            module.erase(branch);
-            move_ops(module, target, &passed, InsertPoint::End(block));
-            module.erase_block(target);
-        }
-    }
-    module.region(region).blocks().len() < blocks.len()
 }

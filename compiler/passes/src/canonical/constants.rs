@@ -128,8 +128,11 @@ pub(super) fn evaluate(op: Op<'_>) -> Option<Vec<Folded>> {
     let operands: Vec<_> = op.operands().iter().map(Value::constant).collect::<Option<_>>()?;
     let dialect = op.def().dialect();
     // The width of `index` is the target's, so only what holds in 32 bits too is folded there.
-    let is_portable =
-        |constant: &Attr| dialect != "index" || constant.as_int().is_some_and(|value| i32::try_from(value).is_ok());
+    let wraps_alike =
+        matches!(op.name(), "index.add" | "index.sub" | "index.mul" | "index.and" | "index.or" | "index.xor");
+    let is_portable = |constant: &Attr| {
+        dialect != "index" || wraps_alike || constant.as_int().is_some_and(|value| i32::try_from(value).is_ok())
+    };
     if !matches!(dialect, "arith" | "math" | "index") || !operands.iter().all(|constant| is_portable(constant)) {
         return None;
     }

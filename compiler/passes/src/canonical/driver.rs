@@ -3,7 +3,7 @@
 use rilm_ir::{Builder, Flag, Module, Op, OpId, Result, ValueId};
 
 use super::effects::{is_dead, is_masked};
-use super::{Rewrite, branches, constants, fold, rewrite};
+use super::{Rewrite, blocks, constants, fold, rewrite};
 
 /// A round goes over the whole module. MLIR gives up after as many.
 const MOST_ROUNDS: usize = 10;
@@ -12,11 +12,11 @@ const MOST_CHANGES_PER_OP: usize = 20;
 
 /// Folds constants, simplifies ops and removes dead code.
 pub fn canonicalize(module: &mut Module) -> Result {
-    branches::simplify_blocks(module);
+    blocks::simplify_blocks(module);
     for _ in 0..MOST_ROUNDS {
         let mut driver = Driver { module, pending: Vec::new(), is_pending: Vec::new() };
         constants::gather(driver.module).into_iter().rev().for_each(|op| driver.add(op));
-        if !(driver.run() | branches::simplify_blocks(module)) {
+        if !(driver.run() | blocks::simplify_blocks(module)) {
             break;
         }
     }

@@ -1,7 +1,7 @@
 //! Loops that run at most once, and carried values that do not change or do not matter.
 
 use itertools::Itertools;
-use rilm_ir::{Builder, Op, OpId, Value};
+use rilm_ir::{Builder, Op, OpId, Value, ValueId};
 
 use super::Rewrite;
 use super::branches::{inline_region, kept, terminator, without_results};
@@ -15,8 +15,15 @@ pub(super) fn rewrite(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
             let arguments = [&[op.operand(0).id()], inits.ids()].concat();
             inline_region(b, op.region(0).id(), &arguments)
         }
+        Some(_) if let Some(yielded) = yields_only(op) => Some(Rewrite::Replace(yielded)),
         _ => drop_carried(b, id),
     }
+}
+
+/// What a body yields that does nothing else, if all of it comes from outside.
+fn yields_only(op: Op<'_>) -> Option<Vec<ValueId>> {
+    let end = terminator(op.region(0)).filter(|end| end.prev().is_none())?;
+    end.operands().iter().all(|value| !op.region(0).defines(value)).then(|| end.operands().ids().to_vec())
 }
 
 fn trip_count(op: Op<'_>) -> Option<u128> {

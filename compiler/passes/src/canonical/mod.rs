@@ -6,18 +6,22 @@
 
 mod affine;
 mod arith;
+mod blocks;
 mod branches;
+mod complex;
 mod constants;
 mod cse;
 mod driver;
 mod effects;
 mod loops;
 mod shaped;
+mod slices;
 mod tosa;
 mod vector;
 
 use rilm_ir::{Attr, Builder, Op, OpId, Value, ValueId};
 
+pub use self::blocks::successor_operands;
 pub use self::cse::eliminate_common_subexpressions;
 pub use self::driver::canonicalize;
 
@@ -56,7 +60,9 @@ impl From<ValueId> for Rewrite {
 fn fold(op: Op<'_>) -> Option<Vec<Folded>> {
     let single = match op.def().dialect() {
         _ if op.results().len() != 1 => None,
-        "arith" | "index" | "math" | "complex" => arith::fold(op),
+        "arith" | "index" => arith::fold(op),
+        "complex" => complex::fold(op),
+        "builtin" => fold_conversion(op),
         "affine" => affine::fold(op),
         "tensor" | "memref" => shaped::fold(op),
         "tosa" => tosa::fold(op),
@@ -70,13 +76,20 @@ fn fold(op: Op<'_>) -> Option<Vec<Folded>> {
     single.filter(fits).map(|folded| vec![folded]).or_else(|| constants::evaluate(op))
 }
 
+/// An `unrealized_conversion_cast` that changes nothing, or that undoes another.
+fn fold_conversion(op: Op<'_>) -> Option<Folded> {
+    let only_operand = |op: Op<'_>| (op.operands().len() == 1 && op.results().len() == 1).then(|| op.operand(0).id());
+    let mut candidates = std::iter::once(only_operand(op)?).chain(source(op, op.name()).and_then(only_operand));
+    candidates.find(|&value| op.module().ty(value) == op.result(0).ty()).map(Folded::Value)
+}
+
 fn rewrite(b: &mut Builder<'_>, op: OpId) -> Option<Rewrite> {
     match b.module.op(op).def().dialect() {
         "arith" => arith::rewrite(b, op),
         "affine" => affine::rewrite(b, op),
-        "cf" => branches::rewrite(b, op),
+        "cf" => blocks::rewrite(b, op),
         "scf" => branches::rewrite(b, op).or_else(|| loops::rewrite(b, op)),
-        "tensor" | "memref" | "tosa" | "vector" => shaped::rewrite(b, op),
+        "tensor" | "memref" | "tosa" | "vector" => shaped::rewrite(b, op).or_else(|| slices::rewrite(b, op)),
         _ => None,
     }
 }

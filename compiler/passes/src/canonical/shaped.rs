@@ -15,7 +15,14 @@ pub(super) fn fold(op: Op<'_>) -> Option<Folded> {
         "rank" => Some(Attr::index(first.ty().ranked_shape()?.len() as i64).into()),
         "cast" if first.ty() != ty => reshaped_constant(first, ty),
         "cast" | "bitcast" | "memory_space_cast" => Some(first.into()),
-        "extract" => fold_element(first, position(op.operands().slice(1..), first.ty().shape())),
+        "extract" => {
+            let indices = op.operands().slice(1..);
+            let inserted =
+                source(op, "tensor.insert").filter(|insert| insert.operands().slice(2..).ids() == indices.ids());
+            inserted
+                .map(|insert| insert.operand(0).into())
+                .or_else(|| fold_element(first, position(indices, first.ty().shape())))
+        }
         "from_elements" => constant_elements(op),
         "splat" => filled(element(first.constant()?, 0)?, ty),
         "expand_shape" | "collapse_shape" => reshaped_constant(first, ty).or_else(|| {
@@ -34,7 +41,9 @@ pub(super) fn fold(op: Op<'_>) -> Option<Folded> {
                     .into(),
             )
         }),
+        "reshape" if ty.is_tensor() && ty.has_rank() && ty.rank() < 2 && first.ty() == ty => Some(first.into()),
         "reshape" if ty.is_tensor() => reshaped_constant(first, ty),
+        "insert_slice" if first.ty().element_count() == Some(0) => Some(op.operand(1).into()),
         "extract_slice" | "subview" | "insert_slice" if covers_all(op) => Some(first.into()),
         "extract_slice" => {
             let inserted = source(op, "tensor.insert_slice").filter(|insert| Slice::of(*insert) == Slice::of(op));
@@ -143,9 +152,11 @@ fn bypass<'m>(op: Op<'m>, operand: usize, value: Value<'m>) -> Option<ValueId> {
         ("tensor.cast" | "memref.cast", 0) => {
             is_ranked_cast && checks_no_more(earlier.ty(), value.ty(), op.result(0).ty())
         }
-        ("tosa.reshape" | "tensor.reshape" | "vector.shape_cast" | "vector.broadcast" | "vector.bitcast", 0) => {
-            maker.name() == op.name()
-        }
+        (
+            "tosa.reshape" | "tensor.reshape" | "tensor.bitcast" | "vector.shape_cast" | "vector.broadcast"
+            | "vector.bitcast",
+            0,
+        ) => maker.name() == op.name(),
         _ => false,
     };
     let inserted_into = || {
@@ -193,5 +204,5 @@ fn with_static_sizes(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
     let dynamic = op.operand_group(0).iter().filter(|&size| known(size).is_none()).map(Value::id).collect_vec();
     let attrs = op.attrs().to_vec();
     let made = b.op(name).attrs(attrs).operands(&dynamic).operands(&[]).value(ty.with_shape(&shape));
-    Some(b.value(if ty.is_tensor() { "tensor.cast" } else { "memref.cast" }, &[made], ty).into())
+    Some(crate::build::cast(b, made, ty).into())
 }

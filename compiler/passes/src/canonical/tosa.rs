@@ -2,7 +2,7 @@
 
 use rilm_ir::{Op, Value};
 
-use super::constants::{apply, uniform};
+use super::constants::{apply, filled, uniform};
 use super::shaped::{reshaped_constant, reshaped_splat};
 use super::{Folded, source};
 use crate::scalar::ScalarOp;
@@ -25,7 +25,12 @@ pub(super) fn fold(op: Op<'_>) -> Option<Folded> {
     match stem {
         "reverse" => unchanged(has_short_axis() || uniform(input).is_some()),
         _ if stem.starts_with("reduce_") => unchanged(has_short_axis()),
-        "identity" | "cast" => unchanged(true),
+        "cast" => unchanged(true),
+        "clamp" => unchanged(clamps_nothing(op)),
+        "intdiv" => unchanged(is_everywhere(input, 0) || is_everywhere(op.operand(1), 1)),
+        "equal" if input == op.operand(1) && input.ty().element().is_int() => filled(1, ty),
+        "argmax" if has_short_axis() => filled(0, ty),
+        "mul" if ty.element().is_int() && (0..2).any(|side| is_everywhere(op.operand(side), 0)) => filled(0, ty),
         "abs" => unchanged(source(op, "tosa.abs").is_some()),
         "concat" => unchanged(op.operands().len() == 1),
         "reshape" => unchanged(ty.has_rank() && ty.dynamic_dim_count() < 2).or_else(|| reshaped_constant(input, ty)),
@@ -50,6 +55,16 @@ pub(super) fn fold(op: Op<'_>) -> Option<Folded> {
         }
         _ => None,
     }
+}
+
+fn clamps_nothing(op: Op<'_>) -> bool {
+    let (Some(low), Some(high)) = (op.attr("min_val"), op.attr("max_val")) else { return false };
+    let spans_integers = || {
+        let (span, width) =
+            (i128::from(high.as_int()?) - i128::from(low.as_int()?), op.result(0).ty().element().width()?);
+        Some(Some(span + 1) == 1i128.checked_shl(width))
+    };
+    spans_integers().unwrap_or(low.as_float() == Some(f64::NEG_INFINITY) && high.as_float() == Some(f64::INFINITY))
 }
 
 fn of_splats(op: Op<'_>, stem: &str) -> Option<Folded> {

@@ -18,8 +18,8 @@ pub(super) enum Grid {
 /// An angle as the nearest point of a grid and what is left.
 pub(super) struct Reduced<'e> {
     pub rest: Lanes<'e>,
-    /// The highest bit is set for an odd `n`.
-    pub parity: Lanes<'e>,
+    /// The point, in the low bits.
+    pub n: Lanes<'e>,
 }
 
 /// `a` is not negative.
@@ -31,10 +31,10 @@ pub(super) fn reduce(a: Lanes<'_>, grid: Grid) -> Reduced<'_> {
         true => (a.table(&PI_SHORT), a.by_width(3e3, 1e6)),
         false => (a.table(&tables::PI), a.by_width(1e5, 1e9)),
     };
-    let usual = [parts.iter().fold(a, |rest, part| multiple.fma(-part * step, rest)), n.bits << (a.width() - 1)];
-    let [rest, parity] =
-        if a.options().approximate { usual } else { a.compare("ogt", limit).rarely(usual, || reduce_huge(a, grid)) };
-    Reduced { rest, parity }
+    let usual = [parts.iter().fold(a, |rest, part| multiple.fma(-part * step, rest)), n.bits];
+    let [rest, n] =
+        if a.options().approximate { usual } else { a.exceeding(limit).rarely(usual, [a], |[a]| reduce_huge(a, grid)) };
+    Reduced { rest, n }
 }
 
 /// Multiplies by `1 / (2 pi)` in integers, with only those of its bits that matter for the fraction of a turn.
@@ -52,14 +52,14 @@ fn reduce_huge(a: Lanes<'_>, grid: Grid) -> [Lanes<'_>; 2] {
 
     let step_bits: i64 = if grid == Grid::Quarters { 2 } else { 1 };
     let high = turn << step_bits >> step_bits;
-    let parity = (turn - high) << (step_bits - 1);
+    let n = (turn - high) >> (width - step_bits);
     // Both halves of the high word convert exactly.
     let lower = high << (width / 2) >> (width / 2);
     let (upper, lower) = ((high - lower).to_float(), lower.to_float());
     let word = 2f64.powi(-width as i32);
     let [unit, unit_rest] = [0, 1].map(|part| a.table(&tables::PI)[part] * 2.0 * word);
     let small = (upper + lower).fma(unit_rest, low.to_float() * (unit * word));
-    [upper.fma(unit, lower.fma(unit, small)).unless(a.compare("oeq", f64::INFINITY), f64::NAN), parity]
+    [upper.fma(unit, lower.fma(unit, small)).unless(a.compare("ueq", f64::INFINITY), f64::NAN), n]
 }
 
 /// Three words of `1 / (2 pi)` from the bit `start` on, where the first word of all is the zero before the point.

@@ -4,22 +4,41 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use super::angle::{Grid, Reduced, reduce};
 use super::emit::Lanes;
-use super::tables::{ASIN, ATAN, SIN, TAN};
+use super::tables::{ASIN, ATAN, COS_NARROW, SIN, SIN_NARROW, TAN};
+
+/// Bit `bit` of `n`, as a sign bit.
+fn as_sign(n: Lanes<'_>, bit: i64) -> Lanes<'_> {
+    let moved = n << (n.width() - 1 - bit);
+    if bit == 0 { moved } else { moved & n.bits_of(-0.0) }
+}
 
 pub(super) fn sin(x: Lanes<'_>) -> Lanes<'_> {
-    let Reduced { rest, parity } = reduce(x.abs(), Grid::Halves);
-    rest.odd_series(rest * rest, &SIN).flip_sign(parity ^ x.sign_bit())
+    let Reduced { rest, n } = reduce(x.abs(), Grid::Halves);
+    rest.odd_series(rest * rest, &SIN).flip_sign(as_sign(n, 0) ^ x.sign_bit())
 }
 
 pub(super) fn cos(x: Lanes<'_>) -> Lanes<'_> {
-    let Reduced { rest, parity } = reduce(x.abs(), Grid::ShiftedHalves);
-    rest.odd_series(rest * rest, &SIN).flip_sign(parity)
+    let Reduced { rest, n } = reduce(x.abs(), Grid::ShiftedHalves);
+    rest.odd_series(rest * rest, &SIN).flip_sign(as_sign(n, 0))
+}
+
+/// Both from one reduction, to half the range.
+pub(super) fn sincos(x: Lanes<'_>) -> [Lanes<'_>; 2] {
+    let Reduced { rest, n } = reduce(x.abs(), Grid::Quarters);
+    let square = rest * rest;
+    let (sine, cosine) = (rest.odd_series(square, &SIN_NARROW), square.fma(square.polynomial(&COS_NARROW), 1.0));
+    let (quarter, half) = (as_sign(n, 0), as_sign(n, 1));
+    let is_turned = quarter.compare("slt", 0);
+    [
+        sine.unless(is_turned, cosine).flip_sign(half ^ x.sign_bit()),
+        cosine.unless(is_turned, sine).flip_sign(half ^ quarter),
+    ]
 }
 
 pub(super) fn tan(x: Lanes<'_>) -> Lanes<'_> {
-    let Reduced { rest, parity } = reduce(x.abs(), Grid::Quarters);
+    let Reduced { rest, n } = reduce(x.abs(), Grid::Quarters);
     let near = rest.odd_series(rest * rest, &TAN);
-    near.unless(parity.compare("slt", 0), x.constant(-1.0) / near).flip_sign(x.sign_bit())
+    near.unless(as_sign(n, 0).compare("slt", 0), x.constant(-1.0) / near).flip_sign(x.sign_bit())
 }
 
 /// Whether `|x| > 1/2`; and `acos(|x|) / 2` if so, or else `asin(|x|)`.

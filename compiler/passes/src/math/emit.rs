@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
-use rilm_ir::{Builder, InsertPoint, RegionId, Type, ValueId};
+use rilm_ir::{Attr, Builder, InsertPoint, RegionId, Type, ValueId};
 
 use super::MathOptions;
 use crate::build;
@@ -157,31 +157,28 @@ impl<'e> Lanes<'e> {
         region
     }
 
-    /// `usual`, but what `rare` computes in the lanes where this flag is set. `rare` runs only if there is one.
-    pub fn rarely<const N: usize>(
+    /// An `scf.for` that runs `count` times. `step` gets the carried values and returns their next ones.
+    pub fn repeat(
         self,
-        usual: [Lanes<'e>; N],
-        rare: impl FnOnce() -> [Lanes<'e>; N],
-    ) -> [Lanes<'e>; N] {
-        let any = self.any();
-        let then =
-            self.region(&[], |_| usual.iter().zip(rare()).map(|(usual, rare)| usual.unless(self, rare)).collect());
-        let otherwise = self.region(&[], |_| usual.to_vec());
+        count: i64,
+        inits: &[Lanes<'e>],
+        step: impl FnOnce(&[Lanes<'e>]) -> Vec<Lanes<'e>>,
+    ) -> Vec<Lanes<'e>> {
+        let (ids, types): (Vec<_>, Vec<_>) = inits.iter().map(|init| (init.id, init.ty)).unzip();
+        let body = self.region(&[&[Type::index()], &types[..]].concat(), |arguments| step(&arguments[1..]));
         self.build(|b| {
-            let op =
-                b.op("scf.if").operand(any.id).results(&usual.map(|value| value.ty)).region(then).region(otherwise);
-            let op = op.insert();
-            std::array::from_fn(|index| Lanes { id: b.module.op(op).result(index).id(), ..usual[index] })
+            let range = [0, count, 1].map(|bound| build::index(b, bound));
+            let op = b.op("scf.for").operands(&range).operands(&ids).results(&types).region(body).insert();
+            b.module.op(op).results().iter().map(|result| Lanes { id: result.id(), ty: result.ty(), ..self }).collect()
         })
     }
 
-    fn any(self) -> Lanes<'e> {
-        let Some(count) = self.ty.element_count() else { return self };
+    /// The lanes of this vector and then of the other at these positions.
+    pub fn shuffle(self, other: Lanes<'e>, positions: impl IntoIterator<Item = i64>) -> Lanes<'e> {
+        let positions: Vec<_> = positions.into_iter().collect();
+        let ty = Type::vector(&[positions.len() as i64], self.ty.element());
         self.make(|b| {
-            let flat = Type::vector(&[count], Type::i1());
-            let row = if self.ty.rank() == 1 { self.id } else { b.value("vector.shape_cast", &[self.id], flat) };
-            let kind = build::dialect_enum(b.module, "vector.kind", "or");
-            b.op("vector.reduction").operand(row).attr("kind", kind).value(Type::i1())
+            b.op("vector.shuffle").operands(&[self.id, other.id]).attr("mask", Attr::i64_array(positions)).value(ty)
         })
     }
 }

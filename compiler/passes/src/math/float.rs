@@ -153,21 +153,15 @@ impl<'e> Lanes<'e> {
         (self * square).fma(square.polynomial(table), self)
     }
 
-    /// A function with a shorter form for the arguments that are not `unusual`. A GPU gains nothing from that.
-    pub fn with_shortcut(
-        self,
-        unusual: impl FnOnce() -> Lanes<'e>,
-        short: impl FnOnce() -> Lanes<'e>,
-        general: impl FnOnce() -> Lanes<'e>,
-    ) -> Lanes<'e> {
-        if self.is_portable() { general() } else { unusual().rarely([short()], || [general()])[0] }
+    /// An integer that is negative where this value, which is not negative, is above the limit or a NaN.
+    pub fn exceeding(self, limit: f64) -> Lanes<'e> {
+        let bits = self.bits();
+        bits.constant(self.bits_of(limit)) - bits
     }
 
-    /// Whether this is anything but a finite float from `least` on, which is positive.
-    pub fn is_outside_from(self, least: f64) -> Lanes<'e> {
-        // Moves the range to the top of the signed integers, so that one comparison does.
-        let shift = self.by_width(i32::MAX.into(), i64::MAX) - (self.bits_of(f64::INFINITY) - 1);
-        (self.bits() + shift).compare("slt", self.bits_of(least) + shift)
+    /// An integer that is negative unless this value is a positive normal float.
+    pub fn irregular(self) -> Lanes<'e> {
+        self.exceeding(self.by_width(f32::MAX.into(), f64::MAX)) | (self.bits() - self.bits_of(self.least_normal()))
     }
 }
 

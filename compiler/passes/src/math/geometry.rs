@@ -48,8 +48,7 @@ fn spread(scalar: Lanes<'_>, ty: Type) -> Lanes<'_> {
 /// Each lane takes the value of the next.
 fn rotated(vector: Lanes<'_>) -> Lanes<'_> {
     let count = vector.ty.element_count().unwrap_or(1);
-    let mask = Attr::i64_array((1..=count).map(|position| position % count));
-    vector.make(|b| b.op("vector.shuffle").operands(&[vector.id; 2]).attr("mask", mask).value(vector.ty))
+    vector.shuffle(vector, (1..=count).map(|position| position % count))
 }
 
 fn packed(vector: Lanes<'_>) -> Lanes<'_> {

@@ -64,11 +64,7 @@ fn with_special_values<'e>(result: Lanes<'e>, x: Lanes<'e>) -> Lanes<'e> {
 }
 
 pub(super) fn log(x: Lanes<'_>, base: Base) -> Lanes<'_> {
-    x.with_shortcut(
-        || x.is_outside_from(x.least_normal()),
-        || Split::of_normal(x).log(base),
-        || with_special_values(Split::of_positive(x).log(base), x),
-    )
+    x.with_shortcut(|| Split::of_normal(x).log(base), |x| with_special_values(Split::of_positive(x).log(base), x))
 }
 
 pub(super) fn log1p(x: Lanes<'_>) -> Lanes<'_> {
@@ -77,7 +73,10 @@ pub(super) fn log1p(x: Lanes<'_>) -> Lanes<'_> {
     // `f = 2^-e x - (1 - 2^-e)` is free of the sum's rounding. Four times `2^-e` is always a normal float.
     let f = (x.bits() + shift).as_float() - (shift + x.bits_of(4.0)).as_float().fma(-0.25, 1.0);
     let result = minus_exponent.fma(-LN_2, series(f, f + 2.0));
-    x.with_shortcut(|| sum.is_outside_from(x.least_normal()), || result, || with_special_values(result, sum))
+    if x.is_portable() {
+        return with_special_values(result, sum);
+    }
+    sum.irregular().rarely([result], [sum], |[sum]| [with_special_values(sum, sum)])[0]
 }
 
 /// `log1p(excess)`, where `1 + excess` is about `2 a` once `a` is so large that its square may overflow.

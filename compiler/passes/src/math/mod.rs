@@ -16,15 +16,20 @@ mod geometry;
 mod integer;
 mod log;
 mod power;
+mod rare;
 mod tables;
 
-use rilm_ir::{Attr, Builder, Module, Op, OpId, Result, Type, TypeKind, ValueId};
+use rilm_ir::{Attr, Block, Builder, Module, Op, OpId, Result, Type, TypeKind, ValueId};
+use rustc_hash::FxHashMap;
 
 use self::emit::{Emitter, Lanes};
 use self::integer::Formula;
-use crate::rewrite::{replace_ops, unsupported};
+use crate::rewrite::{find_ops, replace_ops, results, unsupported};
 use crate::scalar::complex::{self, Complex};
-use crate::scalar::real::{Function, Real, Unary};
+use crate::scalar::real::{Function, Real};
+
+/// Marks an `scf.if` whose condition seldom holds, so that a back end keeps its code out of the way.
+pub const UNLIKELY: &str = "unlikely";
 
 /// What the expansions may count on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -87,7 +92,29 @@ pub fn expand_math(module: &mut Module, options: MathOptions) -> Result {
 
 /// [`expand_math`] on the ops that pass the test.
 pub fn expand_math_where(module: &mut Module, options: MathOptions, wanted: impl Fn(Op<'_>) -> bool) -> Result {
+    pair_sines_with_cosines(module, &wanted);
     replace_ops(module, |op| Expansion::of(op).is_some() && wanted(op), |b, op| expand(b, op, options).map(Some))
+}
+
+/// A sine and a cosine of one value in one block become a `math.sincos`, which reduces the angle once.
+fn pair_sines_with_cosines(module: &mut Module, wanted: impl Fn(Op<'_>) -> bool) {
+    let mut unpaired = FxHashMap::default();
+    for id in
+        find_ops(module, |op| matches!(op.name(), "math.sin" | "math.cos") && Expansion::of(op).is_some() && wanted(op))
+    {
+        let op = module.op(id);
+        let (angle, is_sine) = (op.operand(0).id(), op.is("math.sin"));
+        let key = |is_sine| (op.block().map(Block::id), angle, op.attrs().to_vec(), is_sine);
+        let Some(earlier) = unpaired.remove(&key(!is_sine)) else {
+            unpaired.insert(key(is_sine), id);
+            continue;
+        };
+        let (attrs, types) = (op.attrs().to_vec(), [module.ty(angle); 2]);
+        let both =
+            Builder::before(module, earlier).op("math.sincos").operand(angle).attrs(attrs).results(&types).insert();
+        let order = if is_sine { [id, earlier] } else { [earlier, id] };
+        order.into_iter().zip(results(module, both)).for_each(|(old, new)| module.replace_op(old, &[new]));
+    }
 }
 
 /// Expands only the ops of `spirv.GL` that work across lanes, which are defined by their expansion.
@@ -128,7 +155,7 @@ fn expand(b: &mut Builder<'_>, id: OpId, options: MathOptions) -> Result<Vec<Val
         Expansion::Float(function) => vec![function.apply(&operands.map(widened).collect::<Vec<_>>())],
         Expansion::Widened(formula) => vec![formula(&operands.map(widened).collect::<Vec<_>>())],
         Expansion::Direct(formula) => vec![formula(&operands.collect::<Vec<_>>())],
-        Expansion::SinCos => operands.map(widened).flat_map(|x| [x.unary(Unary::Sin), x.unary(Unary::Cos)]).collect(),
+        Expansion::SinCos => operands.map(widened).flat_map(circular::sincos).collect(),
         Expansion::Complex => vec![expand_complex(name, &operands.collect::<Vec<_>>(), result)],
     };
     Ok(results.into_iter().map(|value| narrowed(value, result.element()).id).collect())

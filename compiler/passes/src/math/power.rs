@@ -8,7 +8,6 @@ use super::emit::Lanes;
 use super::exp::{exp2_reduced, saturation, scale};
 use super::log::Split;
 use super::tables::{LOG, LOG2_CUBIC, LOG2_E, LOG2_TAIL};
-use crate::build;
 
 /// An exponent multiplies the error of the logarithm. Up to this one, the shorter logarithm is enough.
 const MODERATE_EXPONENT: f64 = 32.0;
@@ -58,9 +57,9 @@ pub(super) fn pow<'e>(x: Lanes<'e>, y: Lanes<'e>) -> Lanes<'e> {
     let n = y.nearest(log.head, Some(tail), 0);
     let reduced = exp2_reduced(y.fma(log.head, -n.float) + tail);
     let usual = (reduced.bits() + (n.bits << x.fraction_bits())).as_float();
-    let is_extreme = n.float.abs().compare("ogt", (x.exponent_bias() - 2) as f64);
-    let is_unusual = x.is_outside_from(x.least_normal()) | y.abs().compare("ugt", MODERATE_EXPONENT) | is_extreme;
-    is_unusual.rarely([usual], || [any_power(x, y)])[0]
+    let extreme = n.float.abs().exceeding((x.exponent_bias() - 2) as f64);
+    (x.irregular() | y.abs().exceeding(MODERATE_EXPONENT) | extreme).rarely([usual], [x, y], |[x, y]| [any_power(x, y)])
+        [0]
 }
 
 /// The scalar that every lane holds, if that is known.
@@ -122,16 +121,10 @@ pub(super) fn ipowi<'e>(x: Lanes<'e>, n: Lanes<'e>) -> Lanes<'e> {
         let step = |power: Lanes<'e>, bit| if n >> bit & 1 == 1 { power * power * x } else { power * power };
         return n.checked_ilog2().map_or_else(|| x.constant(1), |top| (0..top).rev().fold(x, step));
     }
-    let body = x.region(&[Type::index(), x.ty, x.ty], |carried| {
-        let (square, rest) = (carried[1] * carried[1], carried[2]);
+    let power = x.repeat(x.width(), &[x.constant(1), n], |carried| {
+        let (square, rest) = (carried[0] * carried[0], carried[1]);
         vec![square.unless(rest.compare("slt", 0), square * x), rest + rest]
-    });
-    let one = x.constant(1);
-    let power = x.make(|b| {
-        let range = [0, x.width(), 1].map(|bound| build::index(b, bound));
-        let op = b.op("scf.for").operands(&range).operands(&[one.id, n.id]).results(&[x.ty; 2]).region(body).insert();
-        b.module.op(op).result(0).id()
-    });
+    })[0];
     power.unless(n.compare("slt", 0) & x.compare("ne", 1) & x.compare("ne", -1), 0)
 }
 
