@@ -4,7 +4,9 @@ use rilm_ir::{Module, Result};
 
 use crate::build::dialect_enum;
 use crate::rewrite::find_ops;
-use crate::{affine, bufferize, forall, fusion, inline, linalg, linalg_ext, size_checks, tensor, testing, tosa};
+use crate::{
+    affine, bufferize, canonical, forall, fusion, inline, linalg, linalg_ext, size_checks, tensor, testing, tosa,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -34,6 +36,7 @@ pub fn lower_to_buffers(module: &mut Module, options: &Options) -> Result {
         linalg_ext::linalg_ext_to_linalg,
         fusion::fuse_elementwise_ops,
         bufferize::bufferize,
+        canonical::eliminate_common_subexpressions,
     ];
     STAGES.iter().try_for_each(|stage| stage(module))?;
     if options.fast_math {

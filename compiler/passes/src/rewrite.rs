@@ -8,6 +8,14 @@ pub fn unsupported(op: Op<'_>, how: impl std::fmt::Display) -> Error {
     op.plain_error(format!("cannot lower '{}' {how}", op.name())).with_code(Code::Unsupported)
 }
 
+/// Adds the target to an [`unsupported`] error of a pass that all targets share.
+pub(crate) fn naming_target(mut error: Error, target: &str) -> Error {
+    if error.code == Code::Unsupported {
+        error.message += &format!(" for target {target}");
+    }
+    error
+}
+
 /// The ops under the root that pass the test, in the order of the text.
 pub fn find_ops(module: &Module, mut wanted: impl FnMut(Op<'_>) -> bool) -> Vec<OpId> {
     let mut found = Vec::new();

@@ -7,9 +7,22 @@ type Step = fn(&mut Writer, &Tensor) -> Option<Tensor>;
 /// Keeps the evaluator quick.
 const MOST_ELEMENTS: i64 = 1500;
 
-const KEEPING_SHAPE: &[Step] =
-    &[elementwise, elementwise, reverse, reverse, update, insert_slice, insert, repeat, choose, call, branch];
-const CHANGING_SHAPE: &[Step] = &[transpose, slice, broadcast, reduce, collapse, expand, pad, concat, matmul, cast];
+const KEEPING_SHAPE: &[Step] = &[
+    elementwise,
+    elementwise,
+    reverse,
+    reverse,
+    update,
+    insert_slice,
+    insert,
+    repeat,
+    count_down,
+    choose,
+    call,
+    branch,
+];
+const CHANGING_SHAPE: &[Step] =
+    &[transpose, slice, broadcast, reduce, collapse, expand, pad, concat, matmul, slide, tile, cast];
 
 impl Writer {
     pub fn step(&mut self, x: &Tensor) -> Tensor {
@@ -166,6 +179,24 @@ fn repeat(w: &mut Writer, x: &Tensor) -> Option<Tensor> {
     Some(first)
 }
 
+/// A `scf.while` with steps in both of its regions.
+fn count_down(w: &mut Writer, x: &Tensor) -> Option<Tensor> {
+    (w.depth < 2).then_some(())?;
+    let trips = w.pick(&[2, 1, 0]);
+    let [start, zero, one] = [trips, 0, 1].map(|size| w.index(Dim { size, is_dynamic: true }));
+    let ([tested, updated, result], [i, j, end]) =
+        ([(); 3].map(|()| w.declare(x.shape.clone())), ["%i"; 3].map(|it| w.fresh(it)));
+    w.line(format_args!("{end}, {} = scf.while ({i} = {start}, {} = {})", result.name, tested.name, x.name));
+    w.line(format_args!("    : (index, {x}) -> (index, {x}) {{"));
+    let (passed, goes_on) = (w.nested(&tested, &[]), w.scalar(format_args!("arith.cmpi sgt, {i}, {zero} : index")));
+    w.line(format_args!("scf.condition({goes_on}) {i}, {} : index, {x}", passed.name));
+    w.line(format_args!("}} do {{\n  ^bb0({j}: index, {}):", updated.typed()));
+    let (next, fewer) = (w.nested(&updated, &[]), w.scalar(format_args!("arith.subi {j}, {one} : index")));
+    w.line(format_args!("scf.yield {fewer}, {} : index, {x}\n  }}", next.name));
+    w.tensors.push(result.clone());
+    Some(result)
+}
+
 fn choose(w: &mut Writer, x: &Tensor) -> Option<Tensor> {
     (w.depth < 2).then_some(())?;
     let (condition, result) = (w.condition(), w.declare(x.shape.clone()));
@@ -239,6 +270,39 @@ fn matmul(w: &mut Writer, x: &Tensor) -> Option<Tensor> {
     let (right, init) = (w.shaped(&[inner, columns]), w.shaped(&[rows, columns]));
     let operands = format!("ins({}, {} : {x}, {right}) outs({})", x.name, right.name, init.typed());
     Some(w.define(init.shape.clone(), |ty| format!("linalg.matmul {operands} -> {ty}")))
+}
+
+/// A convolution, which may leave the end of its input unread.
+fn slide(w: &mut Writer, x: &Tensor) -> Option<Tensor> {
+    (w.element != "f64" && x.count() > 0 && (1..=2).contains(&x.shape.len())).then_some(())?;
+    let mut part = |size: i64| {
+        let size = 1 + w.below(size as usize) as i64;
+        w.dim(size)
+    };
+    let window: Vec<_> = x.shape.iter().map(|dim| part(dim.size.min(3))).collect();
+    let places = x.shape.iter().zip(&window).map(|(dim, window)| dim.size - window.size + 1);
+    let shape: Vec<_> = places.map(|size| if w.one_in(3) { w.dim((size - 1).max(1)) } else { w.dim(size) }).collect();
+    let (weights, init) = (w.shaped(&window), w.shaped(&shape));
+    let operands = format!("ins({}, {} : {x}, {weights}) outs({})", x.name, weights.name, init.typed());
+    Some(w.define(shape, |ty| format!("linalg.conv_{}d {operands} -> {ty}", x.shape.len())))
+}
+
+/// Packs one dimension into tiles, and may unpack it again.
+fn tile(w: &mut Writer, x: &Tensor) -> Option<Tensor> {
+    let (axis, size) =
+        (w.axis(x).filter(|_| x.shape.len() < 4 && (1..MOST_ELEMENTS / 4).contains(&x.count()))?, w.pick(&[2, 4, 1]));
+    let mut shape = [&x.shape[..], &[Dim { size, is_dynamic: false }]].concat();
+    shape[axis].size = (shape[axis].size + size - 1) / size;
+    let (layout, ty) = (format!("inner_dims_pos = [{axis}] inner_tiles = [{size}]"), w.element);
+    let (value, out) = (w.scalar(format!("arith.constant {} : {ty}", w.literal(5))), w.destination(&shape).name);
+    let packed = w.define(shape, |to| {
+        format!("linalg.pack {} padding_value({value} : {ty}) {layout} into {out} : {x} -> {to}", x.name)
+    });
+    if w.one_in(2) {
+        return Some(packed);
+    }
+    let (packed, out) = (w.step_keeping_shape(&packed), w.destination(&x.shape).name);
+    Some(w.define(x.shape.clone(), |_| format!("linalg.unpack {} {layout} into {out} : {packed} -> {x}", packed.name)))
 }
 
 /// The reassociation in which only `axis` and the dimension after it go together.

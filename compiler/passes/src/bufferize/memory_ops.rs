@@ -14,6 +14,7 @@ impl Bufferizer {
         let is_ranked = operands.iter().all(|&operand| !b.ty(operand).is_shaped() || b.ty(operand).has_rank());
         match view.name() {
             "bufferization.dealloc_tensor" => {}
+            "bufferization.to_tensor" if view.result(0).is_unused() => {}
             "bufferization.to_tensor" => {
                 // A tensor keeps its value, so it may live in the memref only if nothing else can write there.
                 let is_private = view.attr("restrict").is_some() && view.operand(0).has_one_use();

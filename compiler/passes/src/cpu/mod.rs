@@ -22,7 +22,7 @@ mod tile;
 use rilm_ir::{Attr, Module, Result};
 
 use crate::nest::{self, buffers, combiner, extent};
-use crate::rewrite::find_ops;
+use crate::rewrite::{find_ops, naming_target};
 use crate::{Options, lower_to_buffers};
 pub use buffers::global_value;
 pub use checks::checks_to_assertions;
@@ -42,7 +42,7 @@ pub const TENSOR_ARGUMENTS: &str = "rilm.tensor_arguments";
 /// The whole lowering, down to the ops that have LLVM instructions.
 pub fn lower_for_cpu(module: &mut Module, options: &Options, target: &Target) -> Result {
     mark_tensor_arguments(module);
-    lower_to_buffers(module, options)?;
+    lower_to_buffers(module, options).map_err(|error| naming_target(error, "cpu"))?;
     thread_parallel_loops(module)?;
     vectorize_kernels(module, target)?;
     outline_kernels(module)?;

@@ -23,7 +23,7 @@ mod transpose;
 use rilm_ir::{Module, Op, Result};
 
 use crate::math::{Arithmetic, MathOptions, expand_math_where};
-use crate::rewrite::{operands, replace_ops, unsupported};
+use crate::rewrite::{naming_target, operands, replace_ops, unsupported};
 use crate::{Options, lower_to_buffers};
 pub use describe::describe;
 pub use index_width::index_bits;
@@ -41,7 +41,7 @@ pub fn lower_for_gpu(module: &mut Module, options: &Options, target: &Target, na
             .with_help("sparse kernels run on the CPU")),
         false => Ok(()),
     })?;
-    lower_to_buffers(module, options)?;
+    lower_to_buffers(module, options).map_err(|error| naming_target(error, name))?;
     map_to_gpu(module, target)
 }
 
