@@ -126,8 +126,9 @@ impl OpDef {
 
 pub type VerifyEncoding = fn(&Instance, &[i64], Type) -> Result<(), String>;
 
-/// Gives the shape, unless the type is unranked, and the element type.
-pub type ShapeOf = fn(&Instance) -> Option<(Option<&[i64]>, Type)>;
+/// The sizes, unless the type is unranked, and the element type.
+type Shape<'a> = (Option<&'a [i64]>, Type);
+pub type ShapeOf = fn(&Instance) -> Option<Shape<'_>>;
 
 #[derive(Clone, Default)]
 pub struct ParamHooks {

@@ -321,6 +321,22 @@ func.func private @f(!xegpu.mem_desc<8x16xf16, #xegpu.mem_layout<block = [1], bl
 
 // -----
 
+func.func @f(%p: !llvm.ptr<1>, %i: i32) {
+  // expected-error @below {{tile_width for 32 bit elements should be equal to 8 or 16}}
+  xevm.blockprefetch2d %p, %i, %i, %i, %i, %i <{elem_size_in_bits = 32 : i32, tile_width = 4 : i32, tile_height = 8 : i32, v_blocks = 1 : i32}> : (!llvm.ptr<1>, i32, i32, i32, i32, i32)
+  return
+}
+
+// -----
+
+func.func @f(%p: !llvm.ptr<1>, %i: i32) {
+  // expected-error @below {{transpose is only supported for 32 and 64 bit elements}}
+  %v = xevm.blockload2d %p, %i, %i, %i, %i, %i <{elem_size_in_bits = 16 : i32, tile_width = 16 : i32, tile_height = 8 : i32, v_blocks = 1 : i32, transpose = true, pack_register = false}> : (!llvm.ptr<1>, i32, i32, i32, i32, i32) -> vector<8xi16>
+  return
+}
+
+// -----
+
 func.func @f(%p: !llvm.ptr<1>) {
   // expected-error @below {{vector size must be 2, 4 or 8 for element type > 8 bits}}
   %v = xevm.blockload %p : (!llvm.ptr<1>) -> vector<16xi16>

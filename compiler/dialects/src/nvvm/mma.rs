@@ -8,7 +8,8 @@ use super::mma_syntax::{ELEMENT_ATTRS, MATRICES, implied_element};
 use super::{Registers, case, half_pair, has, members, sizes};
 
 pub(super) fn register(hooks: &mut Hooks) {
-    hooks.op("mma.sync").verify(verify_dense);
+    hooks.op("mma.sync").verify(|op| verify_registers(op, 1).and_then(|()| verify_layouts(op)));
+    hooks.op("mma.sp.sync").verify(|op| verify_registers(op, 2));
     hooks.op("mma.block_scale").verify(|op| verify_scaled(op, 32, "mma"));
     hooks.op("mma.sp.block_scale").verify(|op| {
         ensure!(op, has(op, "orderedMetadata"), "'orderedMetadata' attribute is mandatory");
@@ -31,16 +32,18 @@ fn integer_depth(element: &str) -> Option<i64> {
     }
 }
 
-/// `None` if there is no variant of the op's shape.
-fn variant(op: Op<'_>, element: &str) -> Result<Option<Variant>> {
+/// `None` if there is no variant of the op's shape. Only one in `sparsity` of the elements of A is given.
+fn variant(op: Op<'_>, element: &str, sparsity: i64) -> Result<Option<Variant>> {
     let ([m, n, k], integer) = (sizes(op), integer_depth(element));
     let (factor, depth) = match (m, element, integer) {
-        (8 | 16, _, Some(depth)) => (Type::i32(), depth),
+        (8, ..) if sparsity > 1 => return Ok(None),
+        (8 | 16, _, Some(depth)) if sparsity == 1 || element != "b1" => (Type::i32(), depth),
         (8, "f16", _) => (half_pair(), 4),
         (8, "f64", _) => (Type::f64(), 4),
         (16, "f16", _) => (half_pair(), 8),
         (16, "bf16", _) => (Type::i32(), 8),
         (16, "tf32", _) => (Type::i32(), 4),
+        (16, ..) if sparsity > 1 && element.starts_with('e') => (Type::i32(), 32),
         (16, ..) => return Err(op.plain_error(format!("invalid shape or multiplicand type: {element}"))),
         _ => return Ok(None),
     };
@@ -58,15 +61,17 @@ fn variant(op: Op<'_>, element: &str) -> Result<Option<Variant>> {
         _ => vec![Registers(count / 2, half_pair()), Registers(count, Type::f32())],
     };
     let results = sums[usize::from(matches!(element, "bf16" | "tf32"))..].to_vec();
-    let tiles = k / depth * if copies > 1 { 2 } else { 1 };
-    let operands = [vec![Registers(m / 8 * tiles, factor)], vec![Registers(tiles, factor)], sums];
-    Ok((n == 8 && (k == depth || (m == 16 && k == 2 * depth))).then_some(Variant { operands, results }))
+    let tiles = (k / depth).clamp(0, 4) * if copies > 1 { 2 } else { 1 };
+    let operands = [vec![Registers(m / 8 * tiles / sparsity, factor)], vec![Registers(tiles, factor)], sums];
+    let is_deep = m == 16 && k == 2 * sparsity * depth && !element.starts_with('e');
+    Ok((n == 8 && (k == sparsity * depth || is_deep)).then_some(Variant { operands, results }))
 }
 
-fn verify_dense(op: Op<'_>) -> Verdict {
-    let ([element, other], [m, n, k], result) =
-        (ELEMENT_ATTRS.map(|name| case(op, name)), sizes(op), op.result(0).ty());
-    let Some(variant) = variant(op, element)? else { bail!(op, "unimplemented variant for MMA shape <{m}, {n}, {k}>") };
+fn verify_registers(op: Op<'_>, sparsity: i64) -> Verdict {
+    let ([element, _], [m, n, k], result) = (ELEMENT_ATTRS.map(|name| case(op, name)), sizes(op), op.result(0).ty());
+    let Some(variant) = variant(op, element, sparsity)? else {
+        bail!(op, "unimplemented variant for MMA shape <{m}, {n}, {k}>")
+    };
     for (group, (allowed, name)) in variant.operands.iter().zip(MATRICES).enumerate() {
         let found = op.operand_group(group).types();
         ensure!(
@@ -89,6 +94,11 @@ fn verify_dense(op: Op<'_>) -> Verdict {
         let needed = if element == "b1" { "b1Op" } else { "intOverflowBehavior" };
         ensure!(op, has(op, needed), "op requires {needed} attribute");
     }
+    Ok(())
+}
+
+fn verify_layouts(op: Op<'_>) -> Verdict {
+    let ([element, other], [m, n, k]) = (ELEMENT_ATTRS.map(|name| case(op, name)), sizes(op));
     ensure!(
         op,
         (m, element) == (8, "f16") || (case(op, "layoutA"), case(op, "layoutB")) == ("row", "col"),

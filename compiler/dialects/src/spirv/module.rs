@@ -65,7 +65,8 @@ fn verify_module(module: Op<'_>) -> Verdict {
         ensure_plain!(op, is_ours(op), "'spirv.module' can only contain spirv.* ops");
         if op.is("spirv.EntryPoint") {
             verify_entry_point(module, op)?;
-            let is_new = entry_points.insert((op.attr("fn"), op.attr("execution_model")));
+            let is_new =
+                entry_points.insert((op.attr("fn").and_then(Attr::as_symbol), op.enum_attr("execution_model")));
             ensure_plain!(op, is_new, "duplicate of a previous EntryPointOp");
         } else if op.is("spirv.func") {
             let linkage = op.attr("linkage_attributes").and_then(|attr| attr.instance()?.params.last()?.enum_keyword());

@@ -39,9 +39,8 @@ fn cache_hints(op: Op<'_>, allowed: [&str; 4]) -> Verdict {
 /// The op makes a descriptor of the memory that its first operand is in.
 fn same_memory(op: Op<'_>, descriptor: &Descriptor) -> Verdict {
     let space = op.operand(0).ty().memory_space();
-    let number = space.and_then(|space| {
-        space.as_int().or_else(|| Some(space.instance_of("xegpu.memory_space")?.params.first()?.as_int()?))
-    });
+    let number = space
+        .and_then(|space| space.as_int().or_else(|| space.instance_of("xegpu.memory_space")?.params.first()?.as_int()));
     let (source, described) = (number.unwrap_or(0), descriptor.memory_space);
     ensure!(op, source == described, "Memory space mismatch. Source: {source}, TensorDesc: {described}");
     Ok(())

@@ -1,6 +1,6 @@
 //! The ops that gather and scatter.
 
-use rilm_ir::{Op, Result, Type, Verdict, ensure};
+use rilm_ir::{Op, Result, Type, Verdict, ensure, ensure_plain};
 use rilm_syntax::Hooks;
 
 use super::{Descriptor, READING, WRITING, cache_hints, same_memory};
@@ -69,7 +69,7 @@ fn access(op: Op<'_>, memory: Type, hints: [&str; 4]) -> Verdict {
     let (descriptor, value, mask) = (addressing(op, memory, hints)?, op.type_of("value"), op.type_of("mask"));
     let chunk = descriptor.as_ref().map_or_else(|| op.int_attr("chunk_size").unwrap_or(1), |it| it.chunk);
     let agree = memory.element() == value.element();
-    ensure!(op, agree || !memory.is_memref(), "Value should have the same element type as MemRef.");
+    ensure_plain!(op, agree || !memory.is_memref(), "Value should have the same element type as MemRef.");
     ensure!(op, value.is_vector() || chunk <= 1, "Expecting chunk size == 1 for scalar result");
     let Some(descriptor) = descriptor else { return by_offsets(op, value, mask, chunk) };
     if !value.is_vector() {

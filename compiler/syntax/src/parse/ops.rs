@@ -4,8 +4,8 @@ use itertools::Itertools;
 use rilm_ir::check::Scope;
 use rilm_ir::verify::Mode;
 use rilm_ir::{
-    Attr, BlockId, Catalog, Code, Damage, Diagnostic, Error, InsertPoint, NamedAttr, NewOp, OPERAND_SEGMENTS, OpDef,
-    OpId, OpKind, PROPERTIES, Place, RESULT_SEGMENTS, Result, Span, Type, ValueId, intern,
+    Attr, AttrKind, BlockId, Catalog, Code, Damage, Diagnostic, Error, InsertPoint, NamedAttr, NewOp, OPERAND_SEGMENTS,
+    OpDef, OpId, OpKind, PROPERTIES, Place, RESULT_SEGMENTS, Result, Span, Type, ValueId, intern,
 };
 use smallvec::SmallVec;
 
@@ -393,7 +393,10 @@ impl<'s> Parser<'s> {
                 return (!fits).then(|| format!("Invalid attribute `{name}` in property conversion: {value}"));
             }
         };
-        let found = value.as_dense_array()?.len();
+        let found = match value.kind() {
+            AttrKind::DenseArray(ty, sizes) if *ty == Type::i32() => sizes.len(),
+            _ => return Some("expected DenseI32ArrayAttr for key `value`".to_owned()),
+        };
         (found != groups).then(|| format!("size mismatch in attribute conversion: {found} vs {groups}"))
     }
 
