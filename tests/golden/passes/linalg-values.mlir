@@ -151,3 +151,19 @@ func.func @affine_loops() {
   check.expect_eq_const(%all, dense<[12, -34, 1, 3, 10]> : tensor<5xindex>) : tensor<5xindex>
   return
 }
+
+func.func @a_switch_passes_tensors() {
+  %x = util.unfoldable_constant dense<[1, 2]> : tensor<2xi32>
+  %which = util.unfoldable_constant 5 : i32
+  %twice = arith.addi %x, %x : tensor<2xi32>
+  %square = arith.muli %twice, %twice : tensor<2xi32>
+  cf.switch %which : i32, [
+    default: ^join(%x : tensor<2xi32>),
+    4: ^join(%twice : tensor<2xi32>),
+    5: ^join(%square : tensor<2xi32>)
+  ]
+^join(%chosen: tensor<2xi32>):
+  %y = arith.subi %chosen, %twice : tensor<2xi32>
+  check.expect_eq_const(%y, dense<[2, 12]> : tensor<2xi32>) : tensor<2xi32>
+  return
+}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rilm_dialects::shared::branch::successor_operands;
 use rilm_ir::{
     Attr, BlockId, Builder, InsertPoint, Module, OPERAND_SEGMENTS, Op, OpId, Region, RegionId, Result, Value, ValueId,
     ValueMap,
@@ -57,16 +58,15 @@ fn convert_region(module: &mut Module, region: RegionId) -> Result {
 /// Puts a block on each edge of a conditional branch. There the tensors that the edge has no use for can be freed.
 fn split_edges(module: &mut Module, region: RegionId, branch: OpId) -> Result {
     let op = module.op(branch);
-    let counts = match op.name() {
-        "cf.cond_br" => vec![op.operand_range(1).len() as i64, op.operand_range(2).len() as i64],
-        "cf.switch" => [vec![op.operand_range(1).len() as i64], op.ints_attr("case_operand_segments")].concat(),
+    match op.name() {
+        "cf.cond_br" | "cf.switch" => {}
         name if name == "cf.br" || op.successors().len() == 0 => return Ok(()),
         _ => return Err(unsupported(op, "in a region with tensors")),
-    };
-    let mut passed = operands(module, branch).into_iter().skip(1);
-    let targets: Vec<_> = op.successors().map(|block| block.id()).collect();
-    for (edge, (target, count)) in targets.into_iter().zip(counts).enumerate() {
-        let (between, arguments) = (module.create_block(&[]), Vec::from_iter(passed.by_ref().take(count as usize)));
+    }
+    let passed = |edge| op.operands().slice(successor_operands(op, edge).unwrap_or_default()).ids().to_vec();
+    let edges: Vec<_> = op.successors().enumerate().map(|(edge, target)| (target.id(), passed(edge))).collect();
+    for (edge, (target, arguments)) in edges.into_iter().enumerate() {
+        let between = module.create_block(&[]);
         module.append_block(region, between);
         module.set_successor(branch, edge, between);
         Builder::new(module, InsertPoint::End(between), branch)

@@ -1,5 +1,6 @@
 //! Folding the casts, reshapes and slices that would hide a producer from its consumer.
 
+use rilm_dialects::shaped::reassociation;
 use rilm_ir::{Block, Builder, DYNAMIC, Module, OpId, Type, Value, ValueId, compatible_shapes};
 use rustc_hash::FxHashMap;
 
@@ -53,7 +54,7 @@ pub(super) fn merge_equal_reshapes(module: &mut Module) {
     let mut first = FxHashMap::default();
     for op in find_ops(module, |op| matches!(op.name(), "tensor.expand_shape" | "tensor.collapse_shape")) {
         let view = module.op(op);
-        let (result, groups) = (view.result(0), view.attr("reassociation").cloned());
+        let (result, groups) = (view.result(0), reassociation(view));
         let key = (view.block().map(Block::id), operands(module, op), groups, result.ty());
         let (result, earliest) = (result.id(), *first.entry(key).or_insert(result.id()));
         if earliest != result {
