@@ -27,7 +27,7 @@ impl<'m> Machine<'m> {
         };
         let arguments: ValueList = inputs.iter().zip(arguments).map(argument).collect::<Result<_>>()?;
         let results = self.call(function, function, arguments.clone())?;
-        let result = |(&ty, value)| self.to_tensor(function, value, ty).map(Rc::unwrap_or_clone);
+        let result = |(&ty, value)| self.contents(function, value, ty).map(Rc::unwrap_or_clone);
         let tensors = outputs.iter().zip(&results).map(result).collect();
         for memref in arguments.iter().chain(&results).filter_map(Value::as_memref) {
             self.free_if_owned(function, memref);
@@ -81,7 +81,7 @@ impl<'m> Machine<'m> {
     }
 
     fn library_argument(&mut self, op: Op<'m>, value: &Value, ty: Type) -> Result<LibraryArgument> {
-        let elements = Rc::unwrap_or_clone(self.to_tensor(op, value, ty)?);
+        let elements = Rc::unwrap_or_clone(self.contents(op, value, ty)?);
         let address = elements.bytes().as_ptr().addr();
         let layout = match value.as_memref() {
             Some(memref) => Layout { address, offset: memref.offset, strides: memref.strides.clone() },

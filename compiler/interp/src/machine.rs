@@ -226,7 +226,7 @@ impl<'m> Machine<'m> {
     }
 
     /// The elements of a value of type `ty`.
-    pub(crate) fn to_tensor(&mut self, op: Op<'_>, value: &Value, ty: rilm_ir::Type) -> Result<Rc<Tensor>> {
+    pub(crate) fn contents(&mut self, op: Op<'_>, value: &Value, ty: rilm_ir::Type) -> Result<Rc<Tensor>> {
         match value {
             Value::Scalar(bits) => Tensor::from_bits(ty, &[], [*bits]).map(Rc::new).at(op),
             Value::Array(array) => Ok(array.clone()),
@@ -235,8 +235,8 @@ impl<'m> Machine<'m> {
         }
     }
 
-    /// [`Machine::to_tensor`] of an operand.
+    /// [`Machine::contents`] of an operand.
     pub(crate) fn elements(&mut self, op: Op<'_>, value: rilm_ir::Value<'_>) -> Result<Rc<Tensor>> {
-        self.to_tensor(op, &self.get(value).clone(), value.ty())
+        self.contents(op, &self.get(value).clone(), value.ty())
     }
 }

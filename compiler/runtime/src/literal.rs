@@ -32,7 +32,8 @@ impl FromStr for Tensor {
 
     fn from_str(text: &str) -> Result<Tensor, LiteralError> {
         let (ty, values) = text.split_once('=').ok_or(LiteralError::Form)?;
-        let (shape, element) = parse_type(ty.trim())?;
+        let (shape, element) =
+            parse_type(ty.strip_prefix("tensor<").and_then(|ty| ty.strip_suffix('>')).unwrap_or(ty).trim())?;
         let part = element.complex_part().unwrap_or(element);
         let words = values.split(|c: char| c.is_whitespace() || ",[]()".contains(c)).filter(|word| !word.is_empty());
         let parsed = words.map(|word| parse_number(word, part).ok_or_else(|| LiteralError::Value(word.into(), part)));

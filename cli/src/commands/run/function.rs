@@ -120,6 +120,8 @@ fn argument_names(text: &str) -> impl Iterator<Item = &str> {
 
 fn read_argument(input: &str, ty: Type, io: &Io<'_>) -> anyhow::Result<Tensor> {
     let path = io.resolve(input);
+    let is_recognized = path.exists() || input.contains('=') || input.ends_with(".npy");
+    ensure!(is_recognized, "'{input}' is neither a file nor a literal such as 2x3xf32=1,2,3,4,5,6");
     let tensor: Tensor = if input.contains('=') && !path.exists() {
         input.parse()?
     } else {

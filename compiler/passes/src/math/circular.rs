@@ -12,14 +12,19 @@ fn as_sign(n: Lanes<'_>, bit: i64) -> Lanes<'_> {
     if bit == 0 { moved } else { moved & n.bits_of(-0.0) }
 }
 
+/// Rounding could carry the peak past 1, where `acos` and `sqrt(1 - s^2)` are undefined.
+fn bounded_sine(rest: Lanes<'_>) -> Lanes<'_> {
+    rest.odd_series(rest * rest, &SIN).at_most(1.0).at_least(-1.0)
+}
+
 pub(super) fn sin(x: Lanes<'_>) -> Lanes<'_> {
     let Reduced { rest, n } = reduce(x.abs(), Grid::Halves);
-    rest.odd_series(rest * rest, &SIN).flip_sign(as_sign(n, 0) ^ x.sign_bit())
+    bounded_sine(rest).flip_sign(as_sign(n, 0) ^ x.sign_bit())
 }
 
 pub(super) fn cos(x: Lanes<'_>) -> Lanes<'_> {
     let Reduced { rest, n } = reduce(x.abs(), Grid::ShiftedHalves);
-    rest.odd_series(rest * rest, &SIN).flip_sign(as_sign(n, 0))
+    bounded_sine(rest).flip_sign(as_sign(n, 0))
 }
 
 /// Both from one reduction, to half the range.

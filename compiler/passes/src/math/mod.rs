@@ -104,7 +104,7 @@ fn pair_sines_with_cosines(module: &mut Module, wanted: impl Fn(Op<'_>) -> bool)
     {
         let op = module.op(id);
         let (angle, is_sine) = (op.operand(0).id(), op.is("math.sin"));
-        let key = |is_sine| (op.block().map(Block::id), angle, op.attrs().to_vec(), is_sine);
+        let key = |is_sine| (op.block().map(Block::id), angle, op.attr("fastmath").and_then(Attr::enum_value), is_sine);
         let Some(earlier) = unpaired.remove(&key(!is_sine)) else {
             unpaired.insert(key(is_sine), id);
             continue;
