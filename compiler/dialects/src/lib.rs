@@ -2,20 +2,25 @@
 
 pub mod affine;
 mod amdgpu;
+mod amx;
 mod arith;
+mod arm_sme;
 mod bufferization;
 mod builtin;
 mod cf;
 mod complex;
+mod dlti;
 mod func;
 mod gpu;
 mod index;
 pub mod linalg;
 mod linalg_ext;
+mod llvm;
 pub mod memref;
 mod nvgpu;
 mod nvvm;
 mod older;
+mod ptr;
 pub mod quant;
 mod rocdl;
 mod scf;
@@ -26,6 +31,7 @@ pub mod spirv;
 mod tensor;
 pub mod tosa;
 mod vector;
+mod x86vector;
 mod xegpu;
 mod xevm;
 
@@ -61,6 +67,12 @@ fn register(dialect: &str, hooks: &mut Hooks) {
         "memref" => memref::register(hooks),
         "sparse_tensor" => sparse_tensor::register(hooks),
         "spirv" => spirv::register(hooks),
+        "amx" => amx::register(hooks),
+        "arm_sme" => arm_sme::register(hooks),
+        "dlti" => dlti::register(hooks),
+        "llvm" => llvm::register(hooks),
+        "ptr" => ptr::register(hooks),
+        "x86vector" => x86vector::register(hooks),
         "tensor" => tensor::register(hooks),
         "vector" => vector::register(hooks),
         "amdgpu" => amdgpu::register(hooks),

@@ -6,6 +6,7 @@ pub mod cast;
 pub mod control_syntax;
 pub mod destination;
 pub mod directives;
+pub(crate) mod enclosing;
 pub mod function;
 pub mod loop_like;
 pub mod region_branch;

@@ -1,11 +1,10 @@
 //! Parsing and printing SPIR-V's types.
 
-use std::cell::RefCell;
-
 use rilm_ir::{Attr, DYNAMIC, Instance, Result, Type};
 use rilm_syntax::{AttrPrinter, Hooks, Parser, Print, TokenKind};
 
 use super::{keyword, parse_case};
+use crate::shared::enclosing;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.ty("array").syntax(|p| angled(p, parse_array), print_array);
@@ -164,15 +163,10 @@ fn parse_tensor(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
     Err(p.error_at(start, fault))
 }
 
-thread_local! {
-    /// The names of the structs whose members are being read.
-    static ENCLOSING: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
-}
-
 fn parse_struct(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
     let start = p.span();
     let Some(name) = p.optional_keyword() else { return parse_struct_body(p, Attr::absent()) };
-    let is_enclosing = ENCLOSING.with_borrow(|names| names.iter().any(|each| each == name));
+    let is_enclosing = enclosing::includes("spirv.struct", name.as_bytes());
     if p.at(TokenKind::Greater) {
         return match is_enclosing {
             true => Ok(vec![Attr::string(name), Attr::absent(), Attr::array([])]),
@@ -183,10 +177,7 @@ fn parse_struct(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
     if is_enclosing {
         return Err(p.error_at(start, "identifier already used for an enclosing struct"));
     }
-    ENCLOSING.with_borrow_mut(|names| names.push(name.to_owned()));
-    let body = parse_struct_body(p, Attr::string(name));
-    ENCLOSING.with_borrow_mut(Vec::pop);
-    body
+    enclosing::inside("spirv.struct", name.as_bytes(), || parse_struct_body(p, Attr::string(name)))
 }
 
 fn parse_struct_body(p: &mut Parser<'_>, name: Attr) -> Result<Vec<Attr>> {
