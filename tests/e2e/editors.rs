@@ -1,16 +1,14 @@
 //! The plugins in real editors, which `scripts/setup --tests` installs. The scripts are in `editors/`.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Outcome, RILM, repository_path};
+use crate::support::{Outcome, RILM, installed_tool, repository_path};
 
 /// A program from one of the environments that `scripts/setup` makes, with that environment first on `PATH`.
 fn tool(environment: &str, program: &str) -> Command {
-    let cache = env::var_os("XDG_CACHE_HOME").map_or_else(|| env::home_dir().unwrap().join(".cache"), PathBuf::from);
-    let tools = env::var_os("RILM_TOOLS").map_or(cache.join("rilm"), PathBuf::from);
-    let mut path = vec![tools.join(environment).join("bin")];
+    let mut path = vec![installed_tool(environment).join("bin")];
     path.extend(env::split_paths(&env::var_os("PATH").unwrap()));
     let mut command = Command::new(program);
     command.env("PATH", env::join_paths(path).unwrap());

@@ -7,6 +7,7 @@ mod editors;
 mod filecheck;
 mod files;
 mod golden;
+mod gpu;
 mod lit;
 mod lsp;
 mod lsp_client;

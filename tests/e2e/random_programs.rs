@@ -1,4 +1,4 @@
-//! Random programs on tensors give the evaluator's results once they are lowered to buffers, and on the CPU.
+//! Random programs on tensors give the evaluator's results once they are lowered to buffers, on the CPU and on Vulkan.
 //!
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` choose other programs.
 
@@ -54,5 +54,10 @@ proptest! {
     #[test]
     fn the_cpu_gives_the_same_results(program in programs()) {
         prop_assert_eq!(run(&program.text, "cpu"), run(&program.text, "interp"));
+    }
+
+    #[test]
+    fn vulkan_gives_the_same_results(program in programs()) {
+        prop_assert_eq!(run(&program.text, "vulkan"), run(&program.text, "interp"));
     }
 }

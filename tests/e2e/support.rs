@@ -94,3 +94,11 @@ impl Scratch {
         Outcome::of(self.command(RILM).args(arguments).stdin(stdin))
     }
 }
+
+/// A path below the folder where `scripts/setup` installs what is not a system package.
+pub fn installed_tool(relative: &str) -> PathBuf {
+    let cache =
+        std::env::var_os("XDG_CACHE_HOME").map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from);
+    let tools = std::env::var_os("RILM_TOOLS").map_or(cache.join("rilm"), PathBuf::from);
+    tools.join(relative)
+}

@@ -1,10 +1,8 @@
 //! From a module to the code of each GPU target, for a file or for a device.
 
 use rilm_ir::{Code, Diagnostic, Module, Op, OpId, Result};
-use rilm_passes::gpu::{
-    self, Kernel, Target, expand_math_for_gpu, first_env, is_public, is_scalar_function, lower_for_gpu,
-};
-use rilm_passes::rewrite::{find_ops, needed_symbols};
+use rilm_passes::gpu::{self, Kernel, Target, expand_math_for_gpu, first_env, is_scalar_function, lower_for_gpu};
+use rilm_passes::rewrite::{find_ops, is_public, needed_symbols};
 use rilm_runtime::gpu::Info;
 use rilm_spirv::{Api, Binary, Contents};
 use serde_json::{Value as Json, json};

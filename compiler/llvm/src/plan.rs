@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rilm_ir::{Attr, Module, Op, OpId, Type};
 use rilm_passes::cpu::{KERNEL, Target};
-use rilm_passes::rewrite::{find_ops, needed_symbols};
+use rilm_passes::rewrite::{find_ops, is_public, needed_symbols};
 use rustc_hash::FxHashMap;
 
 use crate::translate::Flavor;
@@ -60,7 +60,6 @@ impl<'m> Plan<'m> {
 
 /// The public functions that have a body, in the module and in those inside it.
 pub fn public_functions(module: &Module) -> Vec<Op<'_>> {
-    let is_public = |op: Op<'_>| op.attr("sym_visibility").and_then(Attr::as_str).is_none_or(|it| it == "public");
     let functions = find_ops(module, |op| op.is("func.func") && op.body().is_some() && is_public(op));
     functions.into_iter().map(|function| module.op(function)).collect()
 }

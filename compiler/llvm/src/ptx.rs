@@ -13,19 +13,19 @@ use crate::plan::Plan;
 use crate::translate::{Flavor, translate_for_cuda};
 
 /// Narrows 64-bit divisions whose operands are known to be small, and tidies addresses.
-const PASSES: &str = "cgscc(inline),function(early-cse,instcombine<no-verify-fixpoint>,correlated-propagation,\
+const PASSES: &str = "cgscc(inline),function(early-cse,correlated-propagation,\
     simplifycfg,loop-mssa(licm),early-cse,adce),globaldce";
 
 /// One module with the kernels, and with these functions of scalars for other device code to call.
 pub fn ptx<'m>(kernels: &[Kernel<'m>], functions: &[Op<'m>]) -> Result<Vec<u8>> {
     // The translation asks a processor only whether it converts f16, as all of these do.
     let stand_in = Target::new(Some("aarch64-linux-gnu"), None).expect("a known triple");
-    let (context, plan) = (Context::create(), Plan::new(functions.to_vec(), stand_in, Flavor::Library, false));
+    let (machine, context) = (Machine::for_cuda(), Context::create());
+    let plan = Plan::new(functions.to_vec(), stand_in, Flavor::Library, false);
     let module = translate_for_cuda(&context, &plan, kernels).map_err(|mut error| {
         error.message = error.message.replace("target cpu", "target cuda");
         error
     })?;
-    let machine = Machine::for_cuda();
     machine.adopt(&module);
     align_accesses(&module);
     machine.run_passes(&module, PASSES);

@@ -95,3 +95,7 @@ pub fn loop_ranges(op: Op<'_>) -> Vec<[Index; 3]> {
     };
     itertools::izip!(starts, ends, steps).map(<[Index; 3]>::from).collect()
 }
+
+pub fn is_public(symbol: Op<'_>) -> bool {
+    symbol.attr("sym_visibility").and_then(rilm_ir::Attr::as_str).is_none_or(|visibility| visibility == "public")
+}

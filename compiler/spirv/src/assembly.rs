@@ -304,8 +304,11 @@ impl<'m> Assembly<'m> {
         let Some((first, what)) = self.shortfalls.first() else { return Ok(()) };
         let better = self.shortfalls.iter().find(|(op, other)| other == what && computes(*op)).map(|(op, _)| op);
         let op = *better.filter(|_| !what.ends_with("Shader") && !what.ends_with("Kernel")).unwrap_or(first);
-        let subject =
-            if is_own(op) && !op.is("gpu.func") { format!("'{}'", op.name()) } else { "this kernel".to_owned() };
+        let subject = match op.name() {
+            "func.func" | "spirv.func" => "this function".to_owned(),
+            name if is_own(op) && name != "gpu.func" => format!("'{name}'"),
+            _ => "this kernel".to_owned(),
+        };
         let error = op.plain_error(format!("{subject} needs {what}, which the spirv.target_env lacks"));
         let owner = std::iter::once(op).chain(op.ancestors()).find(|op| op.attr(TargetEnv::ATTR).is_some());
         let error =

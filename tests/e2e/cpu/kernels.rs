@@ -18,6 +18,7 @@ struct Generator {
     sizes: Vec<usize>,
     element: &'static str,
     is_dynamic: bool,
+    most_points: usize,
 }
 
 struct Operand {
@@ -100,8 +101,8 @@ impl Generator {
     }
 
     fn kernel(&mut self, number: usize) -> String {
-        self.sizes = vec![MOST_POINTS + 1];
-        while self.sizes.iter().product::<usize>() > MOST_POINTS {
+        self.sizes = vec![self.most_points + 1];
+        while self.sizes.iter().product::<usize>() > self.most_points {
             self.sizes = (0..=self.below(4)).map(|_| self.pick(&SIZES)).collect();
         }
         (self.element, self.is_dynamic) = (self.pick(&["f32", "f32", "f64", "i8", "i16", "i32"]), self.below(3) == 0);
@@ -138,9 +139,9 @@ impl Generator {
     }
 }
 
-fn program(seed: u8) -> Scratch {
+pub fn random_kernels(seed: u8, most_points: usize) -> Scratch {
     let random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
-    let mut generator = Generator { random, sizes: Vec::new(), element: "", is_dynamic: false };
+    let mut generator = Generator { random, sizes: Vec::new(), element: "", is_dynamic: false, most_points };
     let kernels = (0..KERNELS).map(|number| generator.kernel(number)).join("");
     let calls = (0..KERNELS).map(|number| format!("call @kernel{number}() : () -> ()\n")).join("");
     let source = format!(
@@ -155,7 +156,7 @@ fn program(seed: u8) -> Scratch {
 #[test]
 fn kernels_agree_with_plain_loops() {
     for (seed, cpu) in (1..).zip(["x86-64", "x86-64-v3", "x86-64-v4"]) {
-        let scratch = program(seed);
+        let scratch = random_kernels(seed, MOST_POINTS);
         scratch
             .rilm(&["opt", "kernels.mlir", &format!("--cpu-vectorize-kernels=cpu={cpu}"), "-o", "tiled.mlir"])
             .exits(0);
@@ -165,7 +166,7 @@ fn kernels_agree_with_plain_loops() {
 
 #[test]
 fn kernels_agree_with_plain_loops_on_aarch64() {
-    let scratch = program(0);
+    let scratch = random_kernels(0, MOST_POINTS);
     scratch.rilm(&["build", "kernels.mlir", "--triple", "aarch64-linux-gnu", "-o", "kernels.so"]).exits(0);
     Outcome::of(scratch.command("aarch64-linux-gnu-gcc").args(["main.c", "./kernels.so", "-o", "main"])).exits(0);
     Outcome::of(scratch.command("qemu-aarch64").args(["-L", "/usr/aarch64-linux-gnu", "./main"]))

@@ -3,3 +3,5 @@
 mod command;
 mod kernels;
 mod libraries;
+
+pub use kernels::random_kernels;

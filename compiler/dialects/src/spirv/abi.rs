@@ -5,6 +5,7 @@ use rilm_syntax::{AttrPrinter, Hooks, Parser, TokenKind};
 
 use super::type_syntax::angled;
 use super::{TargetEnv, keyword, parse_case};
+use crate::shared::function::signature;
 
 /// Where the host binds an argument of an entry point.
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +34,8 @@ impl InterfaceVariable {
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.attr("interface_var_abi").syntax(|p| angled(p, parse_variable), print_variable);
     hooks.checks.op_attr = Some(verify_on_op);
-    hooks.checks.argument_attr = Some(|op, index, attr| verify_on_value(op, signature(op).0.get(index), attr));
+    hooks.checks.argument_attr =
+        Some(|op, index, attr| verify_on_value(op, signature(op).unwrap_or_default().0.get(index), attr));
     hooks.checks.result_attr = Some(verify_on_result);
 }
 
@@ -59,10 +61,6 @@ fn print_variable(p: &mut AttrPrinter, it: &Instance) {
         write!(p, ", {class}");
     }
     p.str(">");
-}
-
-fn signature(op: Op<'_>) -> (&'static [Type], &'static [Type]) {
-    op.attr("function_type").and_then(|attr| attr.as_type()?.signature()).unwrap_or_default()
 }
 
 fn verify_on_op(op: Op<'_>, attr: &NamedAttr) -> Verdict {
@@ -92,7 +90,7 @@ fn verify_on_value(op: Op<'_>, ty: Option<&Type>, attr: &NamedAttr) -> Verdict {
 
 fn verify_on_result(op: Op<'_>, index: usize, attr: &NamedAttr) -> Verdict {
     if op.is("spirv.ARM.Graph") {
-        return verify_on_value(op, signature(op).1.get(index), attr);
+        return verify_on_value(op, signature(op).unwrap_or_default().1.get(index), attr);
     }
     Err(op
         .plain_error("cannot attach SPIR-V attributes to region result which is not part of a spirv::GraphARMOp type"))

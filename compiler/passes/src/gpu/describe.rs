@@ -5,9 +5,9 @@ use rilm_ir::{Attr, Block, Code, DYNAMIC, Diagnostic, Module, Op, Type, Value, V
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
-use super::interface::{Kernel, Parameter, is_public, is_scalar_function};
+use super::interface::{Kernel, Parameter, is_scalar_function};
 use crate::nest::buffers::global_value;
-use crate::rewrite::find_ops;
+use crate::rewrite::{find_ops, is_public};
 
 /// An expression with more terms is given a name, so that sharing cannot make the text grow out of bounds.
 const LONGEST_EXPRESSION: usize = 120;
@@ -159,6 +159,7 @@ impl Host {
         for op in block.ops().filter(|&op| Some(op) != block.last()) {
             match op.name() {
                 "scf.for" | "scf.if" if op.results().is_empty() => steps.push(self.control(op)?),
+                _ if op.is_pure() && op.results().iter().all(Value::is_unused) => {}
                 _ if op.results().is_empty() => steps.extend(self.effect(op).ok_or(op)?),
                 _ if op.def().dialect() == "memref" => self.memref(op, &mut steps).ok_or(op)?,
                 _ => {
@@ -201,7 +202,12 @@ impl Host {
             "constant" => return constant(op.attr("value")?),
             "util.optimization_barrier" if operands.len() == 1 => return operands.into_iter().next(),
             "index_cast" if is_index(op.result(0)) => return operands.into_iter().next(),
-            "cmpi" => op.enum_attr("predicate").filter(|it| !it.starts_with('u'))?.trim_start_matches('s'),
+            "cmpi" => op.enum_attr("predicate")?.trim_start_matches('s'),
+            "extsi" | "extf" | "sitofp" if op.operand(0).ty() != Type::i1() => return operands.into_iter().next(),
+            // A size fits these.
+            "index_cast" if op.result(0).ty().width() >= Some(32) => return operands.into_iter().next(),
+            name @ ("addf" | "subf" | "mulf") => &name[..3],
+            "divf" => "fdiv",
             "select" => "select",
             "andi" if op.result(0).ty() == Type::i1() => "min",
             "ori" if op.result(0).ty() == Type::i1() => "max",

@@ -1,6 +1,7 @@
 //! What a mapped module offers: its kernels with the way to call each, and its functions of scalars.
 
-use rilm_ir::{Attr, Module, Op, Type, Value};
+use rilm_dialects::shared::function::signature;
+use rilm_ir::{Module, Op, Type, Value};
 
 use crate::rewrite::find_ops;
 
@@ -30,7 +31,7 @@ pub enum Parameter {
 impl<'m> Kernel<'m> {
     pub fn of(op: Op<'m>) -> Option<Kernel<'m>> {
         let (index_bits, arguments) = (op.int_attr(INDEX_BITS)? as u32, op.body()?.args());
-        let count = op.attr("function_type")?.as_type()?.signature()?.0.len();
+        let count = signature(op)?.0.len();
         let (mut buffers, mut end) = (0, 0);
         let parameter = |value: Value<'m>| {
             if value.ty().is_memref() {
@@ -71,15 +72,11 @@ impl<'m> Kernel<'m> {
     }
 }
 
-pub fn is_public(function: Op<'_>) -> bool {
-    function.attr("sym_visibility").and_then(Attr::as_str).is_none_or(|visibility| visibility == "public")
-}
-
 /// Whether this is a `func.func` that, with all that it calls, only computes on scalars and vectors.
 pub fn is_scalar_function(op: Op<'_>) -> bool {
     let is_data = |ty: Type| ty.is_memref() || ty.is_tensor();
     let needs_host = |op: Op<'_>| {
-        let signature = op.attr("function_type").and_then(|it| it.as_type()?.signature()).unwrap_or_default();
+        let signature = signature(op).unwrap_or_default();
         op.def().dialect() == "check"
             || op.is("vector.print")
             || op.results().types().chain([signature.0, signature.1].concat()).any(is_data)

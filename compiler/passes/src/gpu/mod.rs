@@ -27,7 +27,7 @@ use crate::rewrite::{naming_target, operands, replace_ops, unsupported};
 use crate::{Options, lower_to_buffers};
 pub use describe::describe;
 pub use index_width::index_bits;
-pub use interface::{Kernel, Parameter, is_public, is_scalar_function};
+pub use interface::{Kernel, Parameter, is_scalar_function};
 pub use kernels::map_to_gpu;
 pub use math_to_spirv::{InstructionSet, convert_math_to_spirv, spirv_instructions};
 pub use target::{Target, first_env};

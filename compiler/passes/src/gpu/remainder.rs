@@ -37,7 +37,7 @@ pub(super) fn remainder(b: &mut Builder<'_>, x: ValueId, y: ValueId) -> ValueId 
         let (fits, less) = (cmpf(b, "oge", it[0], it[1]), binary(b, "arith.subf", it[0], it[1]));
         vec![select(b, fits, less, it[0]), binary(b, "arith.mulf", it[1], half)]
     };
-    let rest = repeat(b, &[size, top], |b, it| cmpf(b, "oge", it[1], divisor), subtract)[0];
+    let rest = repeat(b, &[size, top], |b, it| cmpf(b, "oge", it[0], divisor), subtract)[0];
     let signed = binary(b, "math.copysign", rest, x);
     select(b, is_defined, signed, nan)
 }

@@ -46,6 +46,11 @@ impl Generator<'_> {
             ("subf", _) => self.arithmetic(op, Opcode::FSub, &whole),
             ("mulf", _) => self.arithmetic(op, Opcode::FMul, &whole),
             ("divf", _) => self.arithmetic(op, Opcode::FDiv, &whole),
+            // Drivers that emulate these on doubles lose the sign of a zero.
+            ("floor" | "ceil" | "trunc" | "roundeven", _) if self.api == Api::Vulkan && kind.width() == 64 => {
+                let whole = self.math_instruction(name, kind, &whole)?;
+                self.copy_sign(whole, x)
+            }
             _ => self.math_instruction(name, container, &whole)?,
         };
         Some(if let Scalar::Small(format) = kind.scalar { self.round_to(rounds, format) } else { rounds })

@@ -1,5 +1,6 @@
 //! Entry points, exported functions, and calls.
 
+use rilm_dialects::shared::function::signature;
 use rilm_ir::{Code, Op, Result, Type};
 use rilm_passes::gpu::{Kernel, Parameter};
 use rilm_passes::rewrite::needed_symbols;
@@ -14,12 +15,8 @@ use super::number::{Kind, Number, Scalar};
 use super::{Api, Generator};
 use crate::assembly::{ids, literal};
 
-fn signature(function: Op<'_>) -> (&'static [Type], &'static [Type]) {
-    function.attr("function_type").and_then(|ty| ty.as_type()?.signature()).unwrap_or_default()
-}
-
 fn mentions(function: Op<'_>, wanted: impl Fn(Type) -> bool) -> bool {
-    let (inputs, results) = signature(function);
+    let (inputs, results) = signature(function).unwrap_or_default();
     inputs.iter().chain(results).any(|ty| wanted(ty.element()))
 }
 
@@ -207,7 +204,7 @@ impl<'m> Generator<'m> {
 
     fn define(&mut self, function: Op<'m>) -> Result {
         self.begin(function, rilm_passes::gpu::index_bits(function), mentions(function, |ty| ty == Type::f16()));
-        let (id, (inputs, results)) = (self.function_id(function), signature(function));
+        let (id, (inputs, results)) = (self.function_id(function), signature(function).unwrap_or_default());
         self.out.name(id, function.symbol_name().unwrap_or_default());
         let parameters: Vec<_> = inputs.iter().map(|&ty| self.outer_type(ty)).collect::<Result<_>>()?;
         let (result, _) = self.result_type(results)?;
@@ -238,7 +235,7 @@ impl<'m> Generator<'m> {
             let message = format!("cannot lower a recursive call for target {}", self.api.name());
             return Err(op.plain_error(message).with_code(Code::Unsupported));
         }
-        let (id, (inputs, results)) = (self.function_id(callee), signature(callee));
+        let (id, (inputs, results)) = (self.function_id(callee), signature(callee).unwrap_or_default());
         let arguments = self.hand_out(&self.get_all(op.operands())?, inputs)?;
         let (whole, types) = self.result_type(results)?;
         let returned = self.out.value(Opcode::FunctionCall, whole, ids(&[vec![id], arguments].concat()));
