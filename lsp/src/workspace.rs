@@ -42,6 +42,7 @@ struct State {
 pub struct Workspace {
     state: Mutex<State>,
     setups: Setups,
+    pub target_warnings: Mutex<FxHashMap<Url, crate::features::target_warnings::Known>>,
     output: Arc<Output>,
     tasks: tokio::runtime::Handle,
 }
@@ -80,7 +81,13 @@ fn source_of(mut text: String) -> Source {
 
 impl Workspace {
     pub fn new(output: Arc<Output>, tasks: tokio::runtime::Handle) -> Workspace {
-        Workspace { state: Mutex::default(), setups: Setups::default(), output, tasks }
+        Workspace {
+            state: Mutex::default(),
+            setups: Setups::default(),
+            target_warnings: Mutex::default(),
+            output,
+            tasks,
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

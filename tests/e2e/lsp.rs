@@ -289,6 +289,24 @@ fn a_function_is_shown_lowered_and_run_although_another_is_broken() {
 }
 
 #[test]
+fn what_a_target_lacks_is_a_warning_at_the_op() {
+    let env = "#spirv.target_env<#spirv.vce<v1.0, [Shader], []>, #spirv.resource_limits<>>";
+    let function = "func.func @f(%t: tensor<4xf32>) -> tensor<4xf32> {\n  %w = arith.extf %t : tensor<4xf32> to tensor<4xf64>\n  %s = arith.divf %w, %w : tensor<4xf64>\n  %y = arith.truncf %s : tensor<4xf64> to tensor<4xf32>\n  return %y : tensor<4xf32>\n}";
+    let mut editor = Editor::open(&format!("module attributes {{spirv.target_env = {env}}} {{\n{function}\n}}"));
+    let warning = editor.diagnostics_where(|found| !found.is_empty()).remove(0);
+    assert_eq!((editor.text_of(&warning["range"]), &warning["severity"]), ("arith.extf", &json!(2)));
+    assert_has(warning["message"].as_str().unwrap(), &["Float64"]);
+
+    let mut editor =
+        Editor::open_among(&[("rilm.toml", "targets = [\"cpu\"]")], "func.func @f() {\n  gpu.barrier\n  return\n}");
+    assert_has(
+        editor.diagnostics_where(|found| !found.is_empty())[0]["message"].as_str().unwrap(),
+        &["'gpu.barrier'", "cpu"],
+    );
+    editor.scratch.rilm(&["check", "a.mlir", "--deny-warnings"]).exits(1).says("'gpu.barrier'");
+}
+
+#[test]
 fn a_failing_test_is_shown_on_its_check_line() {
     let mut editor = Editor::open("// RUN: rilm opt %s | FileCheck %s\n// CHECK: absent\n");
     assert_eq!(column(&editor.ask("codeLens"), "/command/command"), ["rilm.test"]);

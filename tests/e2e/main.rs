@@ -18,3 +18,4 @@ mod runner;
 mod support;
 mod test_files;
 mod update;
+mod upgrade;

@@ -7,9 +7,8 @@ use anyhow::{Context, bail, ensure};
 use clap::ValueEnum;
 use itertools::Itertools;
 use rayon::prelude::*;
-use rilm_db::lower::{
-    Artifact, Cpu, CpuOutput, GpuOutput, GpuTarget, Options, build_for_cpu, build_for_gpu, verified_module,
-};
+use rilm_db::lower::{Artifact, Cpu, CpuOutput, GpuOutput, Options, build_for_cpu, build_for_gpu, verified_module};
+use rilm_db::targets::Target;
 use rilm_db::{Database, Project};
 use rilm_ir::{Diagnostic, Module};
 use rilm_syntax::Source;
@@ -52,14 +51,6 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Target {
-    Cpu,
-    Vulkan,
-    Opencl,
-    Cuda,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Emit {
     /// A shared library
     So,
@@ -79,23 +70,12 @@ enum Emit {
     Mlir,
 }
 
-impl Target {
-    /// The usual one comes first.
-    fn emits(self) -> &'static [Emit] {
-        match self {
-            Target::Cpu => &[Emit::So, Emit::Obj, Emit::Asm, Emit::Llvm, Emit::Mlir],
-            Target::Vulkan | Target::Opencl => &[Emit::Spv, Emit::Spvasm, Emit::Mlir],
-            Target::Cuda => &[Emit::Ptx, Emit::Mlir],
-        }
-    }
-
-    fn gpu(self) -> Option<GpuTarget> {
-        match self {
-            Target::Cpu => None,
-            Target::Vulkan => Some(GpuTarget::VULKAN),
-            Target::Opencl => Some(GpuTarget::OPENCL),
-            Target::Cuda => Some(GpuTarget::Cuda),
-        }
+/// What can be built for a target. The usual one comes first.
+fn emits(target: Target) -> &'static [Emit] {
+    match target {
+        Target::Cpu => &[Emit::So, Emit::Obj, Emit::Asm, Emit::Llvm, Emit::Mlir],
+        Target::Vulkan | Target::Opencl => &[Emit::Spv, Emit::Spvasm, Emit::Mlir],
+        Target::Cuda => &[Emit::Ptx, Emit::Mlir],
     }
 }
 
@@ -189,9 +169,9 @@ impl<'a> Build<'a> {
         let extension = args.out.as_ref().and_then(|out| out.extension());
         let is_asked_for =
             |emit: &Emit| args.emit.map_or(extension == Some(emit.extension().as_ref()), |it| it == *emit);
-        let fitting = Target::value_variants().iter().copied().find(|target| target.emits().iter().any(is_asked_for));
+        let fitting = Target::value_variants().iter().copied().find(|&target| emits(target).iter().any(is_asked_for));
         let target = args.target.or(fitting).unwrap_or(Target::Cpu);
-        let emits = target.emits();
+        let emits = emits(target);
         let implied = emits.iter().copied().find(is_asked_for);
         let emit = args.emit.or(implied).unwrap_or(emits[0]);
         let choices = emits.iter().copied().map(name_of).join(", ");

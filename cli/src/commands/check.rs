@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use itertools::Itertools;
 use rayon::prelude::*;
+use rilm_db::targets::{Target, target_warnings};
 use rilm_db::{Database, Project, Setup, SetupError};
 use rilm_ir::{Code, Diagnostic, Severity, Span};
 use rilm_syntax::Source;
@@ -26,6 +27,9 @@ pub struct Args {
     /// Fail on warnings too
     #[arg(long)]
     deny_warnings: bool,
+    /// Also report what this target cannot do, as for those in rilm.toml or a spirv.target_env
+    #[arg(long, value_enum)]
+    target: Vec<Target>,
     #[command(flatten)]
     project: ProjectArgs,
 }
@@ -82,7 +86,8 @@ impl Args {
         let (db, source) = (Database::default(), Source::new(text));
         let file = db.open(path.to_owned(), source.clone(), Project::new(&db, setup.clone()));
         let reporter = Reporter { name: &path.to_string_lossy(), source: &source, format: self.format, color };
-        let (diagnostics, mut report) = (rilm_db::diagnostics(&db, file), Vec::new());
+        let (mut diagnostics, mut report) = (rilm_db::diagnostics(&db, file).clone(), Vec::new());
+        diagnostics.extend(target_warnings(&db, file, &[&self.target[..], &setup.targets].concat()));
         diagnostics.iter().try_for_each(|diagnostic| reporter.report(diagnostic, &mut report))?;
         let least_failing = if self.deny_warnings { Severity::Warning } else { Severity::Error };
         Ok((report, diagnostics.iter().all(|diagnostic| diagnostic.severity > least_failing)))

@@ -41,6 +41,8 @@ enum Command {
     Filecheck(filecheck::Args),
     /// Format files in place, changing white space only
     Fmt(rewrite::Args),
+    /// Rewrite the spellings of older MLIR releases in place, keeping comments and names
+    Upgrade(rewrite::Args),
     /// Print the page of an op
     Explain(explain::Args),
     /// Serve an editor, on standard input and output
@@ -55,6 +57,7 @@ impl Command {
             Self::Build(args) => build::run(args, io),
             Self::Run(args) => run::run(args, io),
             Self::Test(args) => test::run(*args, io),
+            Self::Upgrade(args) => rewrite::run(args, rilm_syntax::upgrade, io),
             Self::Fmt(args) => rewrite::run(args, rilm_syntax::layout, io),
             Self::Explain(args) => explain::run(args, io),
             Self::Lsp(args) => lsp::run(args, io),

@@ -1,4 +1,4 @@
-//! The commands that rewrite files in place: `rilm fmt`.
+//! The commands that rewrite files in place: `rilm fmt` and `rilm upgrade`.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -55,11 +55,25 @@ fn rewritten(path: &Path, bytes: Bytes, rewrite: Rewrite, setups: &Setups) -> an
     Ok(Rewritten { changed: text != bytes, text, unread })
 }
 
+/// Rewrites until nothing changes, since the text of an upgraded op may hold older types.
+fn settled(path: &Path, bytes: Bytes, rewrite: Rewrite, setups: &Setups) -> anyhow::Result<Rewritten> {
+    const MOST_ROUNDS: usize = 4;
+    let mut result = rewritten(path, bytes, rewrite, setups)?;
+    for _ in 1..if result.changed { MOST_ROUNDS } else { 0 } {
+        let next = rewritten(path, result.text.clone().into(), rewrite, setups)?;
+        if !next.changed {
+            break;
+        }
+        result = next;
+    }
+    Ok(result)
+}
+
 pub fn run(args: Args, rewrite: Rewrite, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let (paths, setups) = (find_sources(&args.paths)?, args.project.setups(io));
     let in_place = |path: &PathBuf| {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read '{}'", path.display()))?;
-        let result = rewritten(path, bytes.into(), rewrite, &setups)?;
+        let result = settled(path, bytes.into(), rewrite, &setups)?;
         if result.changed && !args.check {
             let mut file = OutputFile::create(path)?;
             file.write_all(&result.text).with_context(|| format!("cannot write '{}'", path.display()))?;
@@ -70,7 +84,7 @@ pub fn run(args: Args, rewrite: Rewrite, io: &mut Io<'_>) -> anyhow::Result<Stat
     let results: Vec<anyhow::Result<Rewritten>> = if paths == [Path::new("-")] {
         let mut bytes = Vec::new();
         io.stdin.read_to_end(&mut bytes)?;
-        let result = rewritten(&paths[0], bytes.into(), rewrite, &setups)?;
+        let result = settled(&paths[0], bytes.into(), rewrite, &setups)?;
         io.stdout.write_all(if args.check { &[] } else { &result.text })?;
         vec![Ok(result)]
     } else {

@@ -8,7 +8,6 @@ use rilm_spirv::{Api, Binary, Contents};
 use serde_json::{Value as Json, json};
 
 use crate::lower::{Options, module_text};
-use crate::{File, analysis};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GpuTarget {
@@ -116,22 +115,6 @@ fn must_be_linked(function: Op<'_>) -> Diagnostic {
     let warning =
         function.plain_error("this function is exported, so Vulkan cannot load the kernels until the module is linked");
     *warning.with_code(Code::Portability).with_help("make it private, or build it from a file of its own").warning()
-}
-
-/// For each valid chunk of the file, the first thing that it needs and its `spirv.target_env` lacks.
-pub fn target_env_errors(db: &dyn salsa::Database, file: File) -> Vec<Diagnostic> {
-    let analysis = analysis(db, file);
-    let valid = analysis.parts.iter().filter(|part| !part.chunk.has_errors());
-    valid.filter_map(|part| Some(crate::report::moved(target_env_error(part.chunk.module())?, part.offset))).collect()
-}
-
-/// The module is built for the API that its environment describes.
-fn target_env_error(module: &Module) -> Option<Diagnostic> {
-    let offers = first_env(module)?.offers;
-    let is_opencl = offers.has_capability("Kernel") && !offers.has_capability("Shader");
-    let target = if is_opencl { GpuTarget::OPENCL } else { GpuTarget::VULKAN };
-    let error = build_for_gpu(&mut module.clone(), &Options::default(), target, GpuOutput::Binary).err()?;
-    (error.code == Code::Capability).then_some(*error)
 }
 
 /// Leaves the host's code for the evaluator, and the kernels for [`kernel_code`].

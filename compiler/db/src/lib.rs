@@ -8,6 +8,7 @@ pub mod lower;
 mod project;
 mod report;
 mod setup;
+pub mod targets;
 mod test_file;
 
 use std::path::PathBuf;

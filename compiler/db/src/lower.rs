@@ -7,7 +7,7 @@ pub use rilm_passes::cpu::Target as Cpu;
 use rilm_passes::rewrite::needed_symbols;
 use rilm_syntax::{Chunk, PrintOptions, print_module};
 
-pub use crate::gpu::{GpuBuild, GpuOutput, GpuTarget, build_for_gpu, kernel_code, lower_for_device, target_env_errors};
+pub use crate::gpu::{GpuBuild, GpuOutput, GpuTarget, build_for_gpu, kernel_code, lower_for_device};
 use crate::{File, analysis, diagnostics};
 
 /// The file as one verified module to lower, or its errors.
@@ -40,7 +40,7 @@ pub fn extract<'c>(chunk: &'c Chunk, function: Op<'c>) -> std::result::Result<Mo
         let copy = module.copy_op(Some(source), op.id(), &mut Default::default());
         module.insert(rilm_ir::InsertPoint::End(block), copy);
     }
-    let root = source.root();
+    let root = function.parent().unwrap_or(source.root());
     let root = module.create_op(rilm_ir::NewOp {
         def: root.def(),
         operands: &[],
@@ -51,6 +51,7 @@ pub fn extract<'c>(chunk: &'c Chunk, function: Op<'c>) -> std::result::Result<Mo
         place: root.place(),
         location: None,
     });
+    module.set_attr(root, "spirv.target_env", function.ancestors().find_map(|op| op.attr("spirv.target_env")).cloned());
     module.set_root(root);
     module.resources = source.resources.clone();
     Ok(module)

@@ -18,7 +18,7 @@ pub struct Settings {
     pub dialects: Vec<PathBuf>,
     /// The folders in which those find what they include.
     pub include: Vec<PathBuf>,
-    pub targets: Vec<String>,
+    pub targets: Vec<crate::targets::Target>,
     /// The test runner reads this table itself.
     test: Ignored,
 }
@@ -58,7 +58,7 @@ fn stamp(file: &Path) -> Stamp {
 
 pub struct Setup {
     pub registry: &'static Registry,
-    pub targets: Vec<String>,
+    pub targets: Vec<crate::targets::Target>,
     /// With an error, the registry is the last one that could be loaded, or has the built-in dialects only.
     pub error: Option<SetupError>,
     sources: Vec<(PathBuf, Stamp)>,

@@ -44,7 +44,7 @@ use rilm_syntax::{Builtins, Hooks, Registry};
 pub fn builtins() -> Builtins {
     static LIBRARY: LazyLock<Library> =
         LazyLock::new(|| Library::new(include_bytes!(concat!(env!("OUT_DIR"), "/builtin.ods"))));
-    Builtins { library: *LIBRARY, register, register_shared: shared::register, older_op: older::op }
+    Builtins { library: *LIBRARY, register, register_shared: shared::register, older: older::spelling }
 }
 
 /// The folder that holds LLVM's `bin` and `include`, with which a project's own dialects are imported.

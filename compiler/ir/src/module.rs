@@ -482,6 +482,10 @@ impl Module {
         self.values[value.index()].ty = ty;
     }
 
+    pub fn set_place(&mut self, op: OpId, place: Place) {
+        self.places[op.index()] = place;
+    }
+
     pub fn set_location(&mut self, op: OpId, location: Option<Attr>) {
         self.ops[op.index()].location = location;
     }

@@ -214,10 +214,3 @@ impl Hooks {
         self.param_directives.insert(name, directive);
     }
 }
-
-/// What an older spelling of an op is today.
-pub struct OlderOp {
-    pub name: std::borrow::Cow<'static, str>,
-    /// Reads the older syntax, where that has changed too.
-    pub parse: Option<ParseOp>,
-}

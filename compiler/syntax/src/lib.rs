@@ -18,13 +18,13 @@ mod source;
 mod tables;
 
 pub use chunk::{Chunk, Options};
-pub use hooks::{
-    Hooks, InterfaceHooks, Namer, OlderOp, OpEntry, ParamEntry, ParseOp, ParseParams, PrintOp, PrintParams,
-};
+pub use hooks::{Hooks, InterfaceHooks, Namer, OpEntry, ParamEntry, ParseOp, ParseParams, PrintOp, PrintParams};
 pub use layout::layout;
 pub use lexer::{Token, TokenKind};
-pub use notices::{Notice, NoticeKind};
-pub use parse::{Argument, Delimiter, Expected, OpState, Operand, Parser, parse_attr, parse_type};
+pub use notices::{Notice, NoticeKind, upgrade};
+pub use parse::{
+    Argument, Delimiter, Expected, OpState, Operand, Parser, Rewrite, Site, Spelling, parse_attr, parse_type,
+};
 pub use print::{PrintOptions, Printer, RegionStyle, file_location, print_module};
 pub use registry::{Builtins, Registry, Support};
 pub use rilm_ir::print::{AttrPrinter, Print};

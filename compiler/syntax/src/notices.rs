@@ -5,10 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Registry, Source};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
     pub span: Span,
     pub kind: NoticeKind,
+    /// For an older spelling, today's text.
+    pub replacement: Option<std::sync::Arc<str>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +25,18 @@ pub(crate) struct NearOps(FxHashMap<&'static str, Option<&'static str>>);
 
 fn dialect_of(op: &str) -> &str {
     op.split('.').next().unwrap_or(op)
+}
+
+/// The edits that rewrite a chunk's older spellings, in order. The new text may hold further ones, in its types.
+pub fn upgrade(chunk: &crate::Chunk) -> Vec<(Span, String)> {
+    let mut edits: Vec<_> = chunk
+        .notices()
+        .iter()
+        .filter_map(|notice| Some((notice.span, notice.replacement.as_deref()?.to_owned())))
+        .collect();
+    edits.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
+    edits.dedup_by(|inner, outer| inner.0.start < outer.0.end);
+    edits
 }
 
 /// One warning for each older spelling and each unknown dialect, and an error for each mistyped name.
@@ -62,7 +76,10 @@ pub(crate) fn diagnose(
     for notice in firsts {
         let warning = match notice.kind {
             NoticeKind::Older { old, today } => {
-                let message = format!("'{old}' is an older spelling of '{today}'");
+                let message = match old == today {
+                    true => format!("this is an older form of '{old}'"),
+                    false => format!("'{old}' is an older spelling of '{today}'"),
+                };
                 Diagnostic::error(Code::OldSpelling, notice.span, message).with_help("`rilm upgrade` rewrites the file")
             }
             NoticeKind::Unknown { op } if meant(op).is_some() || !warned.insert(dialect_of(op)) => continue,

@@ -16,7 +16,7 @@ use rilm_ods::traits::TraitSpec;
 use rustc_hash::FxHashMap;
 
 use crate::format::{OpFormat, ParamFormat};
-use crate::{Hooks, OlderOp, OpEntry, OpState, ParamEntry, Parser, Printer, parse_attr};
+use crate::{Hooks, OpEntry, OpState, ParamEntry, Parser, Printer, Site, Spelling, parse_attr};
 
 /// The dialects that are compiled in.
 #[derive(Clone, Copy)]
@@ -25,8 +25,8 @@ pub struct Builtins {
     /// Registers the hooks of the dialect with this name, if it has any.
     pub register: fn(&str, &mut Hooks),
     pub register_shared: fn(&mut Hooks),
-    /// Looks up a name that is unknown or has no dialect. The parser is on the token after it.
-    pub older_op: fn(&str, &Parser<'_>) -> Option<OlderOp>,
+    /// What a name meant in an older MLIR, if that is something else than today.
+    pub older: fn(Site, &str) -> Option<Spelling>,
 }
 
 /// How much of an op rilm understands.
@@ -54,6 +54,8 @@ impl Support {
 pub(crate) struct OpSyntax {
     pub entry: OpEntry,
     format: Option<OpFormat>,
+    /// How an op of this very name used to be written.
+    pub older: Option<Spelling>,
 }
 
 impl OpSyntax {
@@ -237,8 +239,8 @@ impl Registry {
         self.hooks_for(self.dialects.get(dialect)?)[0].unknown_type.map(|message| message(mnemonic))
     }
 
-    pub(crate) fn older_op(&self, name: &str, p: &Parser<'_>) -> Option<OlderOp> {
-        (self.builtins.older_op)(name, p)
+    pub(crate) fn older(&self, site: Site, name: &str) -> Option<Spelling> {
+        (self.builtins.older)(site, name)
     }
 
     /// A stand-in for an op that has no definition, or whose syntax we cannot read.
@@ -297,7 +299,8 @@ impl Registry {
             && (!spec.has(Flag::SymbolUser) || entry.verify_symbols.is_some());
         let attr_defaults = spec.attributes.iter().map(|attr| parse_attr(self, attr.default?).ok()).collect();
         let format = if entry.syntax.is_some() { None } else { OpFormat::bind(self, spec, &all_hooks) };
-        let syntax = Box::new(OpSyntax { entry, format });
+        let syntax =
+            Box::new(OpSyntax { entry, format, older: self.older(Site::Op, name).filter(|_| dialect.is_builtin) });
         Some(OpDef { name, kind: OpKind::Registered, spec, attr_defaults, hooks, exact, syntax })
     }
 

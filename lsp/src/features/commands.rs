@@ -28,9 +28,12 @@ const LONGEST_OUTPUT: usize = 1 << 20;
 /// The key is its name, with `#2`, `#3` and so on where chunks use a name again.
 pub fn functions<'d>(document: &'d Document<'_>) -> impl Iterator<Item = (String, &'d rilm_db::Part, Op<'d>)> {
     let mut seen = rustc_hash::FxHashMap::<&str, usize>::default();
-    let all =
-        document.analysis.parts.iter().flat_map(|part| part.chunk.module().root().children().map(move |op| (part, op)));
-    all.filter(|(_, op)| op.is("func.func") && op.body().is_some()).filter_map(move |(part, op)| {
+    let all = document
+        .analysis
+        .parts
+        .iter()
+        .flat_map(|part| rilm_db::targets::functions(&part.chunk).into_iter().map(move |op| (part, op)));
+    all.filter_map(move |(part, op)| {
         let name = op.symbol_name()?;
         let count = *seen.entry(name).and_modify(|count| *count += 1).or_insert(1);
         Some((if count == 1 { name.to_owned() } else { format!("{name}#{count}") }, part, op))

@@ -59,10 +59,6 @@ pub fn internal_error() -> Diagnostic {
     )
 }
 
-pub fn target_env_errors(document: &Document<'_>) -> Vec<Diagnostic> {
-    rilm_db::lower::target_env_errors(document.db, document.file).iter().map(|found| convert(document, found)).collect()
-}
-
 /// Hints that dim the results of pure ops which nothing uses.
 pub fn unused_values(document: &Document<'_>) -> Vec<Diagnostic> {
     let mut hints = Vec::new();

@@ -78,9 +78,10 @@ fn correct_result_types(document: &Document<'_>, part: &Part, found: &rilm_ir::D
 fn upgrade(document: &Document<'_>, part: &Part, lines: Span) -> Vec<Fix> {
     let older = part.chunk.notices().iter().filter(|notice| lines.touches(notice.span.start));
     let fixes = older.filter_map(|notice| match notice.kind {
-        NoticeKind::Older { today, .. } => {
-            Some((format!("Upgrade to '{today}'"), vec![document.edit(part, notice.span, today)]))
-        }
+        NoticeKind::Older { today, .. } => Some((
+            format!("Upgrade to '{today}'"),
+            vec![document.edit(part, notice.span, notice.replacement.as_deref()?)],
+        )),
         NoticeKind::Unknown { .. } => None,
     });
     fixes.collect()

@@ -1,6 +1,7 @@
 //! The side view: one function, lowered. The function is copied out of the database, and lowered without holding it.
 
-use rilm_db::lower::{self, Artifact, Cpu, CpuOutput, Options};
+use rilm_db::lower::{self, Artifact, Cpu, CpuOutput, GpuOutput, GpuTarget, Options};
+use rilm_db::targets::Target;
 use rilm_ir::Module;
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
@@ -58,7 +59,10 @@ fn show(mut module: Module, view: View) -> rilm_ir::Result<Lowered> {
         View::Loops => (on_host(CpuOutput::Mlir)?, "mlir"),
         View::Llvm => (on_host(CpuOutput::Compiled(Artifact::LlvmIr))?, "llvm"),
         View::Asm => (on_host(CpuOutput::Compiled(Artifact::Assembly))?, "asm"),
-        View::Spirv => (on_host(CpuOutput::Mlir)?, "spirv"),
+        View::Spirv => {
+            let target = Target::stated_in(&module).and_then(Target::gpu).unwrap_or(GpuTarget::VULKAN);
+            (lower::build_for_gpu(&mut module, &Options::default(), target, GpuOutput::Text)?.code, "spirv")
+        }
     };
     Ok(Lowered { text: String::from_utf8_lossy(&text).into_owned(), language })
 }

@@ -19,4 +19,5 @@ pub mod rename;
 pub mod signature;
 mod snippet;
 pub mod symbols;
+pub mod target_warnings;
 pub mod tokens;

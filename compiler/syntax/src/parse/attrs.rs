@@ -91,7 +91,7 @@ impl<'s> Parser<'s> {
                 self.expect_in(TokenKind::RParen, " in inline location").map(|()| location)
             }
             _ if self.at_type() => self.ty().map(Attr::of_type),
-            _ => Err(self.wrong_token("expected attribute value")),
+            _ => self.older_attr().ok_or_else(|| self.wrong_token("expected attribute value")),
         }
     }
 
@@ -200,6 +200,10 @@ impl<'s> Parser<'s> {
             if !matches!(token.kind, TokenKind::Word | TokenKind::String) {
                 p.expecting(|| [Expected::AttrName]);
                 return Err(p.wrong_token("expected attribute name"));
+            }
+            if let Some(entry) = p.older_entry() {
+                entries.extend(seen.insert(entry.name).then_some(entry));
+                return Ok(());
             }
             let name = *p
                 .caches

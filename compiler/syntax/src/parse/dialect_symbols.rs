@@ -17,6 +17,11 @@ struct Symbol<'s> {
 
 impl<'s> Parser<'s> {
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
+        if self.token.bytes.starts_with(b"!spv.")
+            && let Some(ty) = self.older_type()
+        {
+            return Ok(ty);
+        }
         let Some(symbol) = self.dialect_symbol()? else {
             return Ok(self.alias()?.as_type().unwrap_or_else(Type::wildcard));
         };
@@ -38,6 +43,11 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn dialect_attr(&mut self, expected: Option<Type>) -> Result<Attr> {
+        if self.token.bytes.contains(&b'.')
+            && let Some(attr) = self.older_attr()
+        {
+            return Ok(attr);
+        }
         let attr = match self.dialect_symbol()? {
             None => self.alias()?,
             Some(symbol) => {

@@ -10,6 +10,7 @@ mod elements;
 mod file;
 mod locations;
 mod numbers;
+mod older;
 mod opaque;
 mod operands;
 mod ops;
@@ -21,6 +22,7 @@ mod types;
 use std::borrow::Cow;
 
 pub(crate) use file::{Parsed, parse_file};
+pub use older::{Rewrite, Site, Spelling};
 pub use operands::{Argument, OpState, Operand};
 pub use probe::Expected;
 pub(crate) use probe::{expected_after, type_at};
@@ -31,7 +33,7 @@ use rustc_hash::FxHashMap;
 
 use crate::lexer::Lexer;
 use crate::tables::{Surroundings, Tables};
-use crate::{Notice, NoticeKind, Options, Registry, Source, Token, TokenKind};
+use crate::{Notice, Options, Registry, Source, Token, TokenKind};
 
 /// The brackets around a list. The optional ones allow the whole list to be left out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +103,11 @@ pub struct Parser<'s> {
     /// The end of the last region that was read.
     region_end: u32,
     blocks: regions::Labels<'s>,
+    /// The blocks and the known ops that are being read, outermost first.
+    open_blocks: Vec<rilm_ir::BlockId>,
+    owners: Vec<&'static OpDef>,
+    /// The text is a rewrite of an older spelling.
+    is_rewritten: bool,
     /// Closing braces that the text lacks and that have not yet been placed; counted on first need.
     missing_braces: Option<i64>,
     /// Counts the events that depend on distant text. An op during which it rises is not reused.
@@ -150,6 +157,9 @@ impl<'s> Parser<'s> {
             op_start: 0,
             region_end: 0,
             blocks: Default::default(),
+            open_blocks: Vec::new(),
+            owners: Vec::new(),
+            is_rewritten: false,
             missing_braces: None,
             irregularities: 0,
             reusable: Reusable::default(),
@@ -416,12 +426,6 @@ impl<'s> Parser<'s> {
             self.seek(start);
         }
         result
-    }
-
-    /// Records that the text at `span` is how an older MLIR wrote `today`.
-    pub fn note_older(&mut self, span: Span, old: &str, today: &str) {
-        let kind = NoticeKind::Older { old: rilm_ir::intern(old), today: rilm_ir::intern(today) };
-        self.notices.push(Notice { span, kind });
     }
 
     /// The spelling of the bracketed construct that starts at the next token, if it is short and on one line.

@@ -118,6 +118,7 @@ impl<'s> Parser<'s> {
                 next.kind != Equal
                     && (self.find_op(self.token.text()).is_some()
                         || matches!(self.token.text(), "return" | "func" | "module"))
+                    && (next.kind != LParen || self.token.indent <= self.surroundings.indent)
             }
             String => next.kind == LParen && is_dotted(self.token),
             Hash | Bang => next.kind == Equal,

@@ -55,6 +55,15 @@ pub struct OpState {
 }
 
 impl OpState {
+    /// Forgets all that follows the op's name.
+    pub(super) fn clear_body(&mut self) {
+        self.operands.clear();
+        self.result_types.clear();
+        self.attrs.clear();
+        self.regions.clear();
+        self.successors.clear();
+    }
+
     pub fn operand(&mut self, operand: Operand, ty: Type) {
         self.operands.push((operand, ty));
     }

@@ -15,7 +15,7 @@ use super::types::integer_spelling;
 use super::{Delimiter, OpState, Parser};
 use crate::registry::OpSyntax;
 use crate::tables::{Definition, OpRecord, Surroundings, Use, store};
-use crate::{Notice, NoticeKind, ParseOp, TokenKind};
+use crate::{Notice, NoticeKind, Site, TokenKind};
 
 /// `%r:N` on an op that could not be read makes N values, so N has a bound.
 const MOST_UNKNOWN_RESULTS: usize = 1 << 16;
@@ -54,7 +54,9 @@ impl<'s> Parser<'s> {
         let outer = (std::mem::replace(&mut self.surroundings, surroundings), self.op_start, self.custom_op.take());
         self.op_start = start;
         let mut state = self.fresh_state();
+        self.open_blocks.push(block);
         let read = self.op_text(&mut state);
+        self.open_blocks.pop();
         (self.custom_op, self.surroundings) = (None, surroundings);
         let (location, damage, result) = match read {
             Ok(location) => (location, Damage::None, Ok(())),
@@ -96,11 +98,7 @@ impl<'s> Parser<'s> {
             };
         };
         state.name_span = Span::default();
-        state.operands.clear();
-        state.result_types.clear();
-        state.attrs.clear();
-        state.regions.clear();
-        state.successors.clear();
+        state.clear_body();
         state.result_names.clear();
         state
     }
@@ -119,12 +117,7 @@ impl<'s> Parser<'s> {
             // What an unknown op holds in braces need not be ops at all.
             return Err(if self.surroundings.in_opaque_op { self.silent_error() } else { error });
         }
-        state.name_span = self.span();
-        if self.at(TokenKind::Word) {
-            self.custom_op(state)?
-        } else {
-            self.generic_op(state)?
-        }
+        self.op_after_results(state)?;
         let location = self.trailing_location()?;
         if self.token.indent.is_none() && self.is_recovering() && !self.may_follow_op() {
             let help = format!("this is not part of the syntax of '{}'", state.def.name);
@@ -142,6 +135,26 @@ impl<'s> Parser<'s> {
             });
         }
         Ok(location)
+    }
+
+    pub(super) fn op_after_results(&mut self, state: &mut OpState) -> Result {
+        state.name_span = self.span();
+        if self.at(TokenKind::Word) { self.custom_op(state) } else { self.generic_op(state) }
+    }
+
+    /// Reads an op whose name is unknown or has no dialect as an older MLIR meant it. `Ok` gives today's op, whose own
+    /// syntax is still to be read, and `Err` says that the whole op has been.
+    fn renamed_op(&mut self, written: &str, state: &mut OpState) -> std::result::Result<Option<&'static OpDef>, ()> {
+        let Some(spelling) = self.registry.older(Site::Op, written) else { return Ok(None) };
+        if self.older_op(state, written, &spelling) {
+            return Err(());
+        }
+        let (def, quotes) = (self.registry.op(&spelling.today), (state.name_span.len() - written.len() as u32) / 2);
+        if def.is_some() {
+            let span = Span::new(state.name_span.start + quotes, state.name_span.end - quotes);
+            self.note_older(span, written, &spelling.today, &spelling.today);
+        }
+        Ok(def)
     }
 
     /// Whether the next token can stand after an op on the same line. If not, the fault is that op's.
@@ -189,26 +202,41 @@ impl<'s> Parser<'s> {
 
     fn custom_op(&mut self, state: &mut OpState) -> Result {
         let written = self.bump().text();
-        let (mut def, mut older_syntax) = (self.find_op(written), None::<ParseOp>);
-        let may_be_older = if written.contains('.') { def.is_none() } else { !self.surroundings.in_opaque_op };
-        if may_be_older && let Some(older) = self.registry.older_op(written, self) {
-            self.note_older(state.name_span, written, &older.name);
-            (def, older_syntax) = (self.registry.op(&older.name), older.parse);
+        let mut def = self.find_op(written);
+        // `constant` without a symbol is not the func dialect's.
+        let is_old_constant = written == "constant" && !self.at(TokenKind::At) && !self.at(TokenKind::String);
+        if (def.is_none() || is_old_constant) && (written.contains('.') || !self.surroundings.in_opaque_op) {
+            let Ok(renamed) = self.renamed_op(written, state) else { return Ok(()) };
+            def = renamed.or(def);
         }
         let Some(def) = def else { return self.unknown_op(written, state) };
         let syntax = OpSyntax::of(def);
-        if self.is_recovering() && older_syntax.is_none() && crate::Support::of(def) == crate::Support::Opaque {
+        if self.is_recovering() && crate::Support::of(def) == crate::Support::Opaque {
             return self.opaque_op(def.name, def.spec.default_dialect, state);
+        }
+        if syntax.older.as_ref().is_some_and(|older| older.is_eager && self.older_op(state, written, older)) {
+            return Ok(());
         }
         (state.def, self.custom_op) = (def, Some(def.name));
         let outer_dialect =
             std::mem::replace(&mut self.surroundings.default_dialect, def.spec.default_dialect.unwrap_or(""));
         let in_opaque_op = std::mem::take(&mut self.surroundings.in_opaque_op);
-        let read = match older_syntax {
-            Some(parse) => parse(self, state),
-            None => syntax.parse(self, state),
-        };
+        self.owners.push(def);
+        let read = syntax.parse(self, state);
+        self.owners.pop();
         (self.surroundings.default_dialect, self.surroundings.in_opaque_op) = (outer_dialect, in_opaque_op);
+        if let Some(older) = syntax
+            .older
+            .as_ref()
+            .filter(|older| read.is_err() && !older.is_eager && self.region_end <= state.name_span.start)
+        {
+            let failed_at = self.previous_end;
+            if self.older_op(state, written, older) {
+                self.follow_ups.clear();
+                return Ok(());
+            }
+            self.seek(failed_at);
+        }
         let is_open = || self.registry.dialect(def.dialect()).is_some_and(|dialect| dialect.allows_unknown_ops);
         if read.is_err() && self.is_recovering() && state.regions.is_empty() && is_open() {
             // Other projects give ops of this name another syntax.
@@ -240,7 +268,11 @@ impl<'s> Parser<'s> {
         };
         if self.is_recovering() && (tried.is_empty() || self.surroundings.in_opaque_op) {
             if tried.is_empty() {
-                self.notices.push(Notice { span: state.name_span, kind: NoticeKind::Unknown { op: intern(written) } });
+                self.notices.push(Notice {
+                    span: state.name_span,
+                    kind: NoticeKind::Unknown { op: intern(written) },
+                    replacement: None,
+                });
             }
             return self.opaque_op(written, None, state);
         }
@@ -280,6 +312,16 @@ impl<'s> Parser<'s> {
         }
         self.bump();
         if !state.def.is_registered() {
+            let Ok(renamed) = self.renamed_op(&name, state) else { return Ok(()) };
+            state.def = renamed.unwrap_or(state.def);
+        } else if OpSyntax::of(state.def)
+            .older
+            .as_ref()
+            .is_some_and(|older| older.is_eager && self.older_op(state, &name, older))
+        {
+            return Ok(());
+        }
+        if !state.def.is_registered() {
             self.admit_unregistered(state.def.name, state.name_span)?;
         }
         self.generic_op_after_name(state)
@@ -300,7 +342,11 @@ impl<'s> Parser<'s> {
     fn admit_unregistered(&mut self, name: &'static str, span: Span) -> Result {
         let message = match name.split_once('.').and_then(|(dialect, _)| self.registry.dialect(dialect)) {
             _ if self.is_recovering() => {
-                return Ok(self.notices.push(Notice { span, kind: NoticeKind::Unknown { op: name } }));
+                return Ok(self.notices.push(Notice {
+                    span,
+                    kind: NoticeKind::Unknown { op: name },
+                    replacement: None,
+                }));
             }
             Some(dialect) if !dialect.allows_unknown_ops => {
                 format!(

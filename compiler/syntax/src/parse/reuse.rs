@@ -85,7 +85,7 @@ impl Parser<'_> {
         }
         let notices =
             &self.reusable.notices[self.reusable.notices.partition_point(|notice| notice.span.start < start)..];
-        self.notices.extend(notices.iter().take_while(|notice| notice.span.start < whole.end));
+        self.notices.extend(notices.iter().take_while(|notice| notice.span.start < whole.end).cloned());
         self.reusable.bytes_skipped += whole.end - start;
         self.seek(whole.end);
         true

@@ -1,0 +1,54 @@
+//! Reading the parts of an old op as text, to put together again in today's order.
+
+use rilm_ir::{Result, Type};
+use rilm_syntax::{Parser, TokenKind};
+
+/// The text is not the old form. Nobody sees this error.
+pub fn mismatch<T>(p: &Parser<'_>) -> Result<T> {
+    Err(p.error("not an older spelling"))
+}
+
+pub fn operand(p: &mut Parser<'_>) -> Result<String> {
+    Ok(p.spelled(Parser::operand)?.1)
+}
+
+/// A type, after `before`.
+pub fn type_after(p: &mut Parser<'_>, before: TokenKind) -> Result<(Type, String)> {
+    p.expect(before)?;
+    p.spelled(Parser::ty)
+}
+
+/// ` {...}`, or nothing.
+pub fn dict(p: &mut Parser<'_>) -> Result<String> {
+    Ok(spaced(p.spelled(|p| p.optional_dict(&mut Vec::new()))?.1))
+}
+
+pub fn spaced(text: String) -> String {
+    if text.is_empty() { text } else { format!(" {}", one_line(&text)) }
+}
+
+/// In a rewritten op, a line break would start another op.
+pub fn one_line(text: &str) -> String {
+    let source = rilm_syntax::Source::new(text.to_owned());
+    let (mut line, mut end) = (String::new(), 0);
+    for token in rilm_syntax::lexer::Lexer::new(&source, 0) {
+        line += if token.start > end && end > 0 { " " } else { "" };
+        line += token.text();
+        end = token.end();
+    }
+    line
+}
+
+/// From the opening bracket that is next to the one that closes it, both included.
+pub fn bracketed(p: &mut Parser<'_>, open: TokenKind, close: TokenKind) -> Result<String> {
+    let skip = |p: &mut Parser<'_>| {
+        p.expect(open)?;
+        let mut depth = 1;
+        while depth > 0 {
+            let kind = if p.at(TokenKind::Eof) { return mismatch(p) } else { p.bump().kind };
+            depth += i32::from(kind == open) - i32::from(kind == close);
+        }
+        Ok(())
+    };
+    Ok(one_line(&p.spelled(skip)?.1))
+}
