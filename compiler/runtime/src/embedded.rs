@@ -129,13 +129,9 @@ impl Pool {
         self.sleepers.store(0, Relaxed);
         // SAFETY: no worker of this process exists yet, so nobody waits on the semaphore.
         unsafe { sem_init(&self.alarm, 0, 0) };
-        let (wanted, mut threads) = (wanted_threads().min(MAX_THREADS), 1);
         // SAFETY: the handle's slot lives as long as the pool, and `worker` takes any argument.
-        while threads < wanted
-            && unsafe { pthread_create(self.share(threads).thread.as_ptr(), null(), worker, threads as _) } == 0
-        {
-            threads += 1;
-        }
+        let spawn = |thread| unsafe { pthread_create(self.share(thread).thread.as_ptr(), null(), worker, thread as _) };
+        let threads = 1 + (1..wanted_threads().min(MAX_THREADS)).take_while(|&thread| spawn(thread) == 0).count();
         self.threads.store(threads, Relaxed);
     }
 

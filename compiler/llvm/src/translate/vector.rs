@@ -4,10 +4,15 @@ use inkwell::IntPredicate;
 use inkwell::values::InstructionOpcode::{And, BitCast};
 use rilm_dialects::shaped::mixed_list;
 use rilm_ir::{Op, Result, Type};
+use rilm_passes::rewrite;
 use rilm_runtime::{Offsets, contiguous_strides};
 
 use super::code::{Code, V, constant_int, lane_count};
+use super::vector_fold::product_count;
 use super::{Translator, unsupported};
+
+/// LLVM takes seconds over this many.
+const MOST_PRODUCTS: i64 = 1 << 15;
 
 /// `base + sum(index * stride)` for each index of the shape.
 pub fn lanes(shape: &[i64], strides: &[i64], base: i64) -> Vec<i64> {
@@ -55,6 +60,10 @@ impl<'m, 'c> Translator<'m, 'c> {
         let results = match name {
             "print" => return self.print(op),
             "mask" => return self.masked(op),
+            "contract" if product_count(op) > MOST_PRODUCTS => {
+                let error = rewrite::unsupported(op, format!("of more than {MOST_PRODUCTS} products for target cpu"));
+                return Err(error.with_help("it would be unrolled whole; use linalg, which is tiled"));
+            }
             "reduction" | "multi_reduction" | "contract" | "outerproduct" | "scan" => self.vector_fold(op, name, mask),
             _ if op.operands().types().any(Type::is_memref) => self.vector_memory(op, name, mask),
             "to_elements" => {

@@ -187,6 +187,10 @@ impl<'m, 'c> Translator<'m, 'c> {
     }
 }
 
+pub fn product_count(contract: Op<'_>) -> i64 {
+    contraction(contract).map_or(0, |(nest, _)| nest.sizes.iter().product())
+}
+
 /// The loops of a `vector.contract`, and those of each factor.
 fn contraction(op: Op<'_>) -> Option<(Nest, Vec<Vec<usize>>)> {
     let maps: Vec<&AffineMap> = op.attr("indexing_maps")?.as_array()?.iter().filter_map(Attr::as_affine_map).collect();
