@@ -2,7 +2,8 @@
 
 use std::mem::discriminant;
 
-use rilm_ir::{Attr, Instance, Op, OpInputs, Type, Verdict, ensure_plain};
+use rilm_ir::check::Function;
+use rilm_ir::{Attr, AttrKind, Instance, Op, OpInputs, Type, Verdict, ensure_plain};
 use rilm_syntax::Hooks;
 
 use crate::llvm::types::is_loadable;
@@ -12,6 +13,9 @@ use crate::shared::{Refusal, require};
 const POINTER: &str = "ptr.ptr";
 
 pub(crate) fn register(hooks: &mut Hooks) {
+    // Any dialect may give one of its attributes the interface from outside.
+    let is_space = |attr: &Attr| matches!(attr.kind(), AttrKind::Dialect(_) | AttrKind::Opaque { .. });
+    hooks.checks.functions.push(("MemorySpaceAttrInterface", Function::AttrTest(is_space)));
     hooks.attr("spec").verify(verify_spec);
     hooks.ty("ptr_metadata").verify(verify_metadata);
     hooks.op("from_ptr").verify(|op| verify_cast(op, op.result(0).ty(), "the result type cannot be"));

@@ -9,6 +9,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
     hooks.ops(&[&atomics[..], &["raw.buffer.load", "raw.buffer.store"]].concat(), |op| {
         op.syntax(parse_access, print_access)
     });
+    crate::llvm::register_annotations(hooks);
     hooks.checks.op_attr = Some(verify_attr);
 }
 

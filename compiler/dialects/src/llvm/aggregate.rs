@@ -7,10 +7,15 @@ use rilm_syntax::{Hooks, Parser};
 use super::structure::member;
 use super::types::{array, is_compatible, is_vector, mnemonic, vector_like};
 
+const BOUNDED: &str = "vectors are not bigger than 2^17 bits.";
+const DOUBLED: &str = "result has twice as many elements as 'vec1'";
+
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("extractvalue").verify(verify_extract);
     hooks.op("insertvalue").verify(verify_insert);
     hooks.op("shufflevector").verify(verify_shuffle);
+    hooks.ops(&["intr.vector.insert", "intr.vector.extract"], |op| op.condition(BOUNDED, verify_bounded));
+    hooks.op("intr.vector.interleave2").condition(DOUBLED, verify_doubled);
     // These read and print nothing: they derive a type from what came before.
     hooks.directive("InsertExtractValueElementType", Directive::new(derive_element, |_, _| {}));
     hooks.directive("ShuffleType", Directive::new(derive_shuffled, |_, _| {}));
@@ -71,5 +76,20 @@ fn derive_shuffled(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {
 fn verify_shuffle(op: Op<'_>) -> Verdict {
     let is_splat = || op.ints_attr("mask").iter().all(|&index| index == 0);
     ensure!(op, !op.operand(0).ty().is_scalable() || is_splat(), "expected a splat operation for scalable vectors");
+    Ok(())
+}
+
+fn verify_bounded(op: Op<'_>) -> Verdict {
+    let bits = |ty: Type| Some(ty.element_count()?.saturating_mul(ty.element().width()?.into()));
+    let mut sizes = op.operands().types().chain(op.results().types()).filter_map(bits);
+    ensure!(op, sizes.all(|bits| bits <= 1 << 17), "failed to verify that {BOUNDED}");
+    Ok(())
+}
+
+fn verify_doubled(op: Op<'_>) -> Verdict {
+    let half = op.operand(0).ty();
+    let Some(length) = half.element_count() else { return Ok(()) };
+    let whole = vector_like(half, length.saturating_mul(2), half.element());
+    ensure!(op => Focus::Result(0), op.result(0).ty() == whole, "failed to verify that {DOUBLED}");
     Ok(())
 }

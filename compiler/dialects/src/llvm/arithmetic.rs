@@ -18,10 +18,7 @@ pub(super) fn register(hooks: &mut Hooks) {
 /// `"slt" %a, %b : i32`.
 fn parse_comparison(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     let span = p.span();
-    let Some(predicate) = p.optional_string() else {
-        p.attr_of_class("builtin.string", None, |_| false)?;
-        return Ok(());
-    };
+    let predicate = p.attr_of_class("", None, |attr| attr.as_bytes().is_some())?;
     let left = p.operand()?;
     p.expect(TokenKind::Comma)?;
     let right = p.operand()?;
@@ -29,7 +26,7 @@ fn parse_comparison(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     p.expect(TokenKind::Colon)?;
     let (type_span, ty) = (p.span(), p.ty()?);
     state.operands_of(&[left, right], ty);
-    let predicate = String::from_utf8_lossy(&predicate);
+    let predicate = String::from_utf8_lossy(predicate.as_bytes().unwrap_or_default());
     let cases = state.def.spec.attribute(PREDICATE).and_then(|spec| spec.enumeration());
     let Some(value) = cases.and_then(|cases| cases.value_of(&predicate)) else {
         let near = rilm_ir::nearest(&predicate, cases.iter().flat_map(|it| &it.cases).map(|case| case.keyword));

@@ -2,7 +2,7 @@
 
 use rilm_ir::{Attr, AttrKind, NamedAttr, OPERAND_SEGMENTS, Op, Result, Span, Type, Values};
 use rilm_syntax::format::{Directive, Slots};
-use rilm_syntax::{Delimiter, Hooks, OpState, Operand, Parser, Print, Printer, TokenKind};
+use rilm_syntax::{Argument, Delimiter, Hooks, OpState, Operand, Parser, Print, Printer, TokenKind};
 
 use super::call::{BUNDLE_SIZES, BUNDLE_TAGS, CALLEE, CALLEE_TYPE, arguments};
 use super::keywords::{self, CONVENTION, TAIL_CALL, print_attr_dict};
@@ -73,7 +73,7 @@ fn parse_target(p: &mut Parser<'_>, state: &mut OpState) -> Result<Vec<Operand>>
     let mut operands = Vec::from_iter(p.optional_operand()?);
     if operands.is_empty() {
         let is_symbol = |attr: &Attr| matches!(attr.kind(), AttrKind::SymbolRef(_));
-        state.set_attr(CALLEE, p.attr_of_class("builtin.symbol_ref", None, is_symbol)?);
+        state.set_attr(CALLEE, p.attr_of_class("", None, is_symbol)?);
     }
     p.each_operand(Delimiter::Paren, |operand| operands.push(operand)).map(|()| operands)
 }
@@ -90,7 +90,7 @@ fn print_target(p: &mut Printer<'_>, op: Op<'_>) {
 fn parse_variadic_type(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     if p.eat_keyword("vararg") {
         p.expect(TokenKind::LParen)?;
-        state.set_attr(CALLEE_TYPE, p.attr_of_class("builtin.type", None, |attr| attr.as_type().is_some())?);
+        state.set_attr(CALLEE_TYPE, p.attr_of_class("", None, |attr| attr.as_type().is_some())?);
         p.expect(TokenKind::RParen)?;
     }
     Ok(())
@@ -106,11 +106,12 @@ fn parse_types(p: &mut Parser<'_>, state: &mut OpState, operands: &[Operand], is
             return Err(p.error_at(span, "expected indirect call to have 2 trailing types"));
         }
     }
-    let signature = parse_signature(p).map_err(|error| {
-        let message =
-            if is_direct { "expected direct call to have 1 trailing types" } else { "expected trailing function type" };
-        p.followed_by(error, p.error_at(span, message))
-    })?;
+    let malformed = |p: &Parser<'_>| match is_direct {
+        true => p.error_at(span, "expected direct call to have 1 trailing types"),
+        false => p.error_at(span, "expected trailing function type"),
+    };
+    let signature = parse_signature(p).map_err(|error| p.followed_by(error, malformed(p)))?;
+    let signature = signature.ok_or_else(|| malformed(p))?;
     match signature.results[..] {
         [_, _, ..] => return Err(p.error_at(span, "expected function with 0 or 1 result")),
         [result] if is_void(result) => return Err(p.error_at(span, "expected a non-void result type")),
@@ -122,12 +123,14 @@ fn parse_types(p: &mut Parser<'_>, state: &mut OpState, operands: &[Operand], is
     p.resolve(state, operands, &types, state.name_span)
 }
 
-fn parse_signature(p: &mut Parser<'_>) -> Result<Signature> {
-    if p.at(TokenKind::LParen) && p.peek().kind == TokenKind::Percent {
-        p.bump();
-        p.ty()?;
-    }
-    Signature::parse(p, false)
+/// A function type with attributes on its parts. `None` if it has no arrow.
+fn parse_signature(p: &mut Parser<'_>) -> Result<Option<Signature>> {
+    let arguments = p.list(Delimiter::Paren, |p| {
+        let mut argument = Argument::new(None, p.ty()?);
+        p.optional_dict(&mut argument.attrs).map(|()| argument)
+    })?;
+    let mut signature = Signature { arguments, ..Signature::default() };
+    p.eat(TokenKind::Arrow).then(|| signature.parse_results(p).map(|()| signature)).transpose()
 }
 
 /// What follows the arguments and the successors. `passed` holds the operands of each successor.
@@ -224,7 +227,7 @@ fn print_invoke(p: &mut Printer<'_>, op: Op<'_>) {
 }
 
 fn parse_intrinsic(p: &mut Parser<'_>, state: &mut OpState) -> Result {
-    state.set_attr(INTRINSIC, p.attr_of_class("builtin.string", None, |attr| attr.as_bytes().is_some())?);
+    state.set_attr(INTRINSIC, p.attr_of_class("", None, |attr| attr.as_bytes().is_some())?);
     let operands = p.operand_list(Delimiter::Paren)?;
     parse_rest(p, state, &operands, &[])
 }

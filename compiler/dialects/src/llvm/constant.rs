@@ -5,7 +5,7 @@ use std::iter::successors;
 use rilm_ir::{Attr, AttrKind, FloatKind, Op, Type, Verdict, bail, ensure};
 use rilm_syntax::Hooks;
 
-use super::types::{array, holds_string, is_local_only, members, mnemonic, target_name};
+use super::types::{array, holds_string, lacks_zero, members, mnemonic, target_name};
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("mlir.constant").verify(verify_constant);
@@ -13,7 +13,7 @@ pub(super) fn register(hooks: &mut Hooks) {
 }
 
 fn verify_zero(op: Op<'_>) -> Verdict {
-    ensure!(op, !is_local_only(op.result(0).ty()), "target extension type does not support zero-initializer");
+    ensure!(op, !lacks_zero(op.result(0).ty()), "target extension type does not support zero-initializer");
     Ok(())
 }
 

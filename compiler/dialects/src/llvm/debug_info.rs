@@ -43,8 +43,15 @@ const TYPES: &[&str] =
     &["di_null_type", "di_basic_type", "di_composite_type", "di_derived_type", "di_string_type", "di_subroutine_type"];
 const VARIABLES: &[&str] = &["di_global_variable", "di_local_variable"];
 const LOCAL_SCOPES: &[&str] = &["di_lexical_block", "di_lexical_block_file", "di_subprogram"];
-const OUTER_SCOPES: &[&str] =
-    &["di_common_block", "di_compile_unit", "di_composite_type", "di_file", "di_module", "di_namespace"];
+const OUTER_SCOPES: &[&str] = &[
+    "di_common_block",
+    "di_compile_unit",
+    "di_composite_type",
+    "di_derived_type",
+    "di_file",
+    "di_module",
+    "di_namespace",
+];
 const OTHER_NODES: &[&str] = &["di_annotation", "di_generic_subrange", "di_imported_entity", "di_label", "di_subrange"];
 
 pub(super) fn register(hooks: &mut Hooks) {

@@ -23,7 +23,7 @@ const QUALIFIERS: [&str; 5] = [NAME, LINKAGE.attr, VISIBILITY.attr, THREAD_LOCAL
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("mlir.global").syntax(parse_global, print_global).verify(verify_global).verify_regions(verify_initializer);
     hooks.op("mlir.alias").syntax(parse_alias, print_alias).verify(verify_alias).verify_regions(verify_aliasee);
-    hooks.op("mlir.ifunc").verify(|op| verify_defining_linkage(op, "ifuncs", "or external linkage"));
+    hooks.op("mlir.ifunc").verify(|op| verify_defining_linkage(op, false));
     let linkage = Directive::new(
         |p, slots| {
             let linkage = LINKAGE.parse(p, slots.state);
@@ -203,13 +203,15 @@ fn verify_initializer(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
-/// `last` ends the list of options, which MLIR words differently for each kind.
-fn verify_defining_linkage(op: Op<'_>, kind: &str, last: &str) -> Verdict {
+/// The linkage of an alias or an indirect function.
+fn verify_defining_linkage(op: Op<'_>, is_alias: bool) -> Verdict {
     const OPTIONS: &str = "private, internal, linkonce, weak, linkonce_odr, weak_odr";
     let linkage = LINKAGE.of(op);
+    let (kind, last) =
+        if is_alias { ("aliases", "external or available_externally") } else { ("ifuncs", "or external linkage") };
     ensure!(
         op,
-        !matches!(linkage, "appending" | "common" | "extern_weak"),
+        !matches!(linkage, "appending" | "common" | "extern_weak") && (is_alias || linkage != "available_externally"),
         "'{linkage}' linkage not supported in {kind}, available options: {OPTIONS}, {last}"
     );
     Ok(())
@@ -221,7 +223,7 @@ fn verify_alias(op: Op<'_>) -> Verdict {
         has_storage(type_attr(op, ALIAS_TYPE)),
         "expects type to be a valid element type for an LLVM global alias"
     );
-    verify_defining_linkage(op, "aliases", "external or available_externally")
+    verify_defining_linkage(op, true)
 }
 
 fn verify_aliasee(op: Op<'_>) -> Verdict {

@@ -33,6 +33,27 @@ pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("intr.masked.gather").verify(|op| verify_pointers(op, op.result(0).ty(), 0));
     hooks.op("intr.masked.scatter").verify(|op| verify_pointers(op, op.operand(0).ty(), 1));
     hooks.interface("DereferenceableOpInterface").verify(verify_dereferenceable);
+    register_annotations(hooks);
+}
+
+/// The interfaces of the ops that say what else they may alias.
+pub(crate) fn register_annotations(hooks: &mut Hooks) {
+    hooks.interface("AccessGroupOpInterface").verify(|op| verify_annotation(op, "access_groups", "llvm.access_group"));
+    hooks.interface("AliasAnalysisOpInterface").verify(|op| {
+        verify_annotation(op, "alias_scopes", "llvm.alias_scope")?;
+        verify_annotation(op, "noalias_scopes", "llvm.alias_scope")?;
+        verify_annotation(op, "tbaa", "llvm.tbaa_tag")
+    });
+}
+
+fn verify_annotation(op: Op<'_>, name: &str, kind: &str) -> Verdict {
+    let items = op.attr(name).and_then(Attr::as_array).unwrap_or_default();
+    ensure!(
+        op,
+        items.iter().all(|item| item.instance_of(kind).is_some()),
+        "expected op to return array of {kind} attributes"
+    );
+    Ok(())
 }
 
 fn element_type(op: Op<'_>) -> Type {

@@ -7,10 +7,12 @@ use rilm_ir::{Attr, AttrKind, Catalog, Instance, Result, Span, Type, TypeKind};
 use rilm_syntax::{AttrPrinter, Delimiter, Hooks, Parser, Print, TokenKind};
 
 use super::type_syntax::{parse_inner, print_inner};
-use super::types::{self, is_element, listed};
+use super::types::{self, is_compatible, is_element, listed};
 use crate::shared::enclosing;
 
 const STRUCT: &str = "llvm.struct";
+/// Marks a struct that holds a type which LLVM lacks, while its members are printed.
+const INCOMPATIBLE: &str = "incompatible llvm.struct";
 
 /// The parameters. An opaque struct and a reference have no body.
 const NAME: usize = 0;
@@ -50,6 +52,12 @@ fn named(ty: Type) -> Option<&'static Instance> {
 
 fn is_reference(it: &Instance) -> bool {
     it.params[BODY].present().is_none() && it.params[FORM].as_bytes() == Some(b"")
+}
+
+/// A reference is spelled as the struct that it stands for would be.
+pub(super) fn refers_to_incompatible(ty: Type) -> bool {
+    let name = named(ty).filter(|it| is_reference(it)).and_then(|it| it.params[NAME].as_bytes());
+    name.is_some_and(|name| enclosing::includes(INCOMPATIBLE, name))
 }
 
 fn reference_to(it: &Instance) -> Type {
@@ -172,7 +180,11 @@ fn print(p: &mut AttrPrinter, it: &Instance) {
     }
     p.str(form);
     if let Some(body) = it.params[BODY].present() {
-        p.delimited(if form.is_empty() { "(" } else { " (" }, listed(body), ")", print_inner);
+        let mut print = || p.delimited(if form.is_empty() { "(" } else { " (" }, listed(body), ")", print_inner);
+        match it.params[NAME].as_bytes().filter(|_| !listed(body).all(is_compatible)) {
+            Some(name) => enclosing::inside(INCOMPATIBLE, name, print),
+            None => print(),
+        }
     }
     p.str(">");
 }

@@ -49,7 +49,7 @@ fn resolve<'m>(op: Op<'m>, attr: &'static str, kinds: &[&str], kinds_text: &str)
 pub(super) fn parse_comdat(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     if p.eat_keyword(COMDAT) {
         p.expect(TokenKind::LParen)?;
-        state.set_attr(COMDAT, p.attr_of_class("builtin.symbol_ref", None, |attr| attr.as_symbol_path().is_some())?);
+        state.set_attr(COMDAT, p.attr_of_class("", None, |attr| attr.as_symbol_path().is_some())?);
         p.expect(TokenKind::RParen)?;
     }
     Ok(())

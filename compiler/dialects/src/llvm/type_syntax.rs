@@ -24,9 +24,10 @@ pub(super) fn register(hooks: &mut Hooks) {
 }
 
 fn unknown(word: &str) -> String {
-    match parse_type(crate::registry(), word) {
-        Ok(_) => "unexpected type, expected keyword".to_owned(),
-        Err(_) => format!("unknown LLVM type: {word}"),
+    let is_container = matches!(word, "tensor" | "memref" | "vector" | "complex" | "tuple");
+    match is_container || parse_type(crate::registry(), word).is_ok() {
+        true => "unexpected type, expected keyword".to_owned(),
+        false => format!("unknown LLVM type: {word}"),
     }
 }
 

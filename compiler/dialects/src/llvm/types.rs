@@ -4,6 +4,7 @@ use rilm_ir::check::Function;
 use rilm_ir::{Attr, Catalog, FloatKind, Instance, Type, TypeKind};
 use rilm_syntax::Hooks;
 
+use super::structure::refers_to_incompatible;
 pub(crate) use super::structure::{literal_struct, members};
 
 pub(super) fn register(hooks: &mut Hooks) {
@@ -88,14 +89,23 @@ pub(super) fn target_name(ty: Type) -> Option<&'static [u8]> {
     ty.instance_of("llvm.target")?.params.first()?.as_bytes()
 }
 
-/// A target's type that has no zero value, and that no global may have.
-pub(super) fn is_local_only(ty: Type) -> bool {
-    target_name(ty).is_some_and(|name| !name.starts_with(b"spirv."))
+/// Whether this is a target's type other than one of SPIR-V's, which are values like any other, and than `exception`.
+fn is_restricted(ty: Type, exception: Option<&str>) -> bool {
+    target_name(ty).is_some_and(|name| !name.starts_with(b"spirv.") && exception.map(str::as_bytes) != Some(name))
 }
 
-/// A target's type that cannot be in memory at all.
+pub(super) fn lacks_zero(ty: Type) -> bool {
+    is_restricted(ty, None)
+}
+
+/// No global may have this type.
+pub(super) fn is_local_only(ty: Type) -> bool {
+    is_restricted(ty, Some("amdgcn.named.barrier"))
+}
+
+/// It cannot be allocated, loaded or stored.
 pub(super) fn is_register_only(ty: Type) -> bool {
-    is_local_only(ty) && target_name(ty) != Some(b"aarch64.svcount")
+    is_restricted(ty, Some("aarch64.svcount"))
 }
 
 fn is_opaque_struct(ty: Type) -> bool {
@@ -142,7 +152,7 @@ pub(crate) fn is_compatible(ty: Type) -> bool {
     is_outwardly_compatible(ty)
         && match ty.kind() {
             TypeKind::Vector { element, .. } => is_compatible(*element),
-            TypeKind::Dialect(it) => it.params.iter().all(holds_compatible),
+            TypeKind::Dialect(it) => it.params.iter().all(holds_compatible) && !refers_to_incompatible(ty),
             _ => true,
         }
 }

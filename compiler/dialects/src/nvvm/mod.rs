@@ -9,9 +9,10 @@ mod sync;
 mod tensor_core;
 mod wmma;
 
-use rilm_ir::{Attr, Op, Type, TypeKind};
+use rilm_ir::{Attr, Op, Type};
 use rilm_syntax::Hooks;
 
+use crate::llvm::types::{address_space, members};
 pub(crate) use attributes::verify_module;
 
 /// The numbers of address spaces.
@@ -46,7 +47,7 @@ fn has(op: Op<'_>, name: &str) -> bool {
 
 /// The address space of an operand, if it is a pointer.
 fn space(op: Op<'_>, name: &str) -> Option<i64> {
-    Some(op.type_of(name).instance_of("llvm.ptr")?.param("addressSpace").and_then(Attr::as_int).unwrap_or(GENERIC))
+    address_space(op.type_of(name))
 }
 
 /// `m`, `n` and `k` of the op's shape, or of the op itself; 0 for one that it lacks.
@@ -54,15 +55,6 @@ fn sizes(op: Op<'_>) -> [i64; 3] {
     let shape = op.attr("shape").and_then(Attr::instance);
     ["m", "n", "k"]
         .map(|name| shape.map_or(op.attr(name), |shape| shape.param(name)).and_then(Attr::as_int).unwrap_or(0))
-}
-
-/// A type that was kept as text may be any struct.
-fn is_unread(ty: Type) -> bool {
-    matches!(ty.kind(), TypeKind::Opaque { .. })
-}
-
-fn members(ty: Type) -> Option<Vec<Type>> {
-    ty.instance_of("llvm.struct")?.param("body")?.as_array()?.iter().map(Attr::as_type).collect()
 }
 
 fn half_pair() -> Type {
@@ -79,6 +71,6 @@ impl Registers {
     }
 
     fn make_up(self, structure: Type) -> bool {
-        is_unread(structure) || members(structure).is_some_and(|members| self.are(members))
+        members(structure).is_some_and(|members| self.are(members))
     }
 }

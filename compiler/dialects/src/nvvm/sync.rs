@@ -3,7 +3,7 @@
 use rilm_ir::{Op, Type, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::Hooks;
 
-use super::{CLUSTER, case, has, is_unread, members, space};
+use super::{CLUSTER, case, has, members, space};
 use crate::shaped::syntax::verifiers;
 
 pub(super) fn register(hooks: &mut Hooks) {
@@ -91,7 +91,6 @@ fn shuffle(op: Op<'_>) -> Verdict {
         Ok(())
     };
     match members(result).as_deref() {
-        None if is_unread(result) => Ok(()),
         None if !tells => expect("return type", value, result),
         Some(_) if !tells => {
             bail!(op, "\"return_value_and_is_valid\" attribute must be specified when the return type is a struct type")
@@ -109,7 +108,7 @@ fn matching(op: Op<'_>) -> Verdict {
     match case(op, "kind") {
         "all" => ensure!(
             op,
-            is_unread(result) || members(result) == Some(vec![Type::i32(), Type::i1()]),
+            members(result) == Some(vec![Type::i32(), Type::i1()]),
             "match.sync 'all' returns a two element struct with first element as i32 and second element as i1"
         ),
         _ => ensure!(op, result == Type::i32(), "match.sync 'any' returns an i32"),

@@ -3,7 +3,7 @@
 use rilm_ir::{Op, Result, Type, Verdict, bail, ensure};
 use rilm_syntax::Hooks;
 
-use super::{GENERIC, GLOBAL, Registers, SHARED, case, half_pair, is_unread, members, sizes, space};
+use super::{GENERIC, GLOBAL, Registers, SHARED, case, half_pair, members, sizes, space};
 use crate::nvgpu::is_warpgroup_width;
 
 pub(super) fn register(hooks: &mut Hooks) {
@@ -83,9 +83,6 @@ fn group_depth(sum: &str, a: &str, b: &str) -> Option<i64> {
 }
 
 fn group_multiply(op: Op<'_>) -> Verdict {
-    if is_unread(op.result(0).ty()) {
-        return Ok(());
-    }
     let Some(results) = members(op.result(0).ty()) else { bail!(op, "expected results to be struct") };
     if let Some(other) = results.iter().find(|&&ty| ty != results[0]) {
         bail!(op, "all elements in struct must be same type but there is '{other}'");

@@ -36,9 +36,14 @@ impl OpFormat {
 
     pub(super) fn resolve_types(&self, p: &mut Parser<'_>, state: &mut OpState, gathered: &Gathered) -> Result {
         let resolver = Resolver { format: self, gathered, name_span: state.name_span };
-        let infer = state.def.hooks.infer.filter(|_| self.format.infers_results);
+        let mut infer = state.def.hooks.infer.filter(|_| self.format.infers_results);
         if infer.is_none() {
             resolver.results(p, state)?;
+            // The hook also stands in for C++ that derives a result's type.
+            infer = state.def.hooks.infer.filter(|_| state.result_types.iter().any(|ty| ty.is_wildcard()));
+            if infer.is_some() {
+                state.result_types.clear();
+            }
         }
         resolver.operands(p, state)?;
         if self.spec.has(Flag::AttrSizedOperandSegments) && !self.format.all_operands {
