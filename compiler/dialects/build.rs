@@ -12,7 +12,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 /// One TableGen run a line, relative to `mlir/Dialect`. A dialect comes after those whose types it names.
 const INSTALLED: &str = include_str!("td/installed.txt");
-const OWN: [&str; 3] = ["td/LinalgExt.td", "td/Util.td", "td/Check.td"];
+const OWN: [&str; 4] = ["td/LinalgExt.td", "td/Util.td", "td/Check.td", "td/TransformTesting.td"];
 
 fn main() {
     println!("cargo::rerun-if-changed=td");

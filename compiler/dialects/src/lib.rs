@@ -1,36 +1,48 @@
 //! What MLIR's dialects define outside ODS.
 
+mod acc;
 pub mod affine;
 mod amdgpu;
 mod amx;
 mod arith;
 mod arm_sme;
+mod asynchronous;
 mod bufferization;
 mod builtin;
 mod cf;
 mod complex;
 mod dlti;
+mod emitc;
 mod func;
 mod gpu;
 mod index;
+mod irdl;
 pub mod linalg;
 mod linalg_ext;
 mod llvm;
 pub mod memref;
+mod ml_program;
 mod nvgpu;
 mod nvvm;
 mod older;
+mod omp;
+mod pdl;
 mod ptr;
 pub mod quant;
 mod rocdl;
 mod scf;
+mod shape;
 pub mod shaped;
+mod shard;
 pub mod shared;
+mod smt;
 pub mod sparse_tensor;
 pub mod spirv;
 mod tensor;
 pub mod tosa;
+mod transform;
 mod vector;
+mod wasmssa;
 mod x86vector;
 mod xegpu;
 mod xevm;
@@ -92,6 +104,19 @@ fn register(dialect: &str, hooks: &mut Hooks) {
         "quant" => quant::register(hooks),
         "scf" => scf::register(hooks),
         "tosa" => tosa::register(hooks),
+        "emitc" => emitc::register(hooks),
+        "pdl" => pdl::register(hooks),
+        "pdl_interp" => pdl::interp::register(hooks),
+        "smt" => smt::register(hooks),
+        "transform" => transform::register(hooks),
+        "acc" => acc::register(hooks),
+        "async" => asynchronous::register(hooks),
+        "irdl" => irdl::register(hooks),
+        "ml_program" => ml_program::register(hooks),
+        "omp" => omp::register(hooks),
+        "shape" => shape::register(hooks),
+        "shard" => shard::register(hooks),
+        "wasmssa" => wasmssa::register(hooks),
         _ => {}
     }
 }

@@ -55,6 +55,7 @@ pub struct OpEntry {
     pub(crate) verified_by_traits: bool,
     pub(crate) outside_ods: bool,
     pub(crate) resolves_last: bool,
+    pub(crate) own_names: bool,
 }
 
 impl OpEntry {
@@ -84,6 +85,12 @@ impl OpEntry {
     /// MLIR looks up its operands only after its regions, so it reports a fault in those first.
     pub fn resolves_last(&mut self) -> &mut Self {
         self.resolves_last = true;
+        self
+    }
+
+    /// The values in its regions may have the names of values outside them.
+    pub fn own_names(&mut self) -> &mut Self {
+        self.own_names = true;
         self
     }
 

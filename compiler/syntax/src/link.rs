@@ -321,8 +321,9 @@ impl Linker<'_> {
         self.plain_depth += u32::from(!is_isolated);
         if is_unknown {
             self.bind_header_names(id);
-            self.opaque_depth += 1;
         }
+        let may_shadow = is_unknown || (is_isolated && OpSyntax::of(self.module.op(id).def()).entry.own_names);
+        self.opaque_depth += u32::from(may_shadow);
         let regions = self.module.op(id).regions().len();
         for index in 0..regions {
             let mark = self.shadowed.len();
@@ -336,7 +337,7 @@ impl Linker<'_> {
             }
             self.close_scope(mark);
         }
-        self.opaque_depth -= u32::from(is_unknown);
+        self.opaque_depth -= u32::from(may_shadow);
         self.close_scope(mark);
         self.plain_depth -= u32::from(!is_isolated);
         if let Some(outer) = outer {

@@ -38,7 +38,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
         .verify(verify::in_parallel);
     hooks.op("if").syntax(syntax::parse_if, syntax::print_if).verify(verify::conditional);
     hooks.op("index_switch").verify(verify::index_switch);
-    hooks.directive("SwitchCases", Directive::new(syntax::parse_cases, syntax::print_cases));
+    hooks.directive("SwitchCases", switch_cases());
     hooks.op("parallel").syntax(syntax::parse_parallel, syntax::print_parallel).verify(verify::parallel);
     hooks.op("reduce").verify_regions(verify::reduce);
     hooks.op("reduce.return").verify(verify::reduce_return);
@@ -47,4 +47,9 @@ pub(crate) fn register(hooks: &mut Hooks) {
         .syntax(control_syntax::parse_while, control_syntax::print_while)
         .verify(verify::while_loop)
         .interface(region_branch::INTERFACE, verify::while_edges);
+}
+
+/// `case 1 { ... } case 2 { ... }`.
+pub(crate) fn switch_cases() -> Directive {
+    Directive::new(syntax::parse_cases, syntax::print_cases)
 }

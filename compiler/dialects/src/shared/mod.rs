@@ -1,5 +1,6 @@
 //! The interfaces that ops of several dialects implement.
 
+pub(crate) mod atomic;
 pub mod branch;
 pub mod call;
 pub mod cast;
@@ -9,6 +10,7 @@ pub mod directives;
 pub(crate) mod enclosing;
 pub mod function;
 pub mod loop_like;
+pub(crate) mod pieces;
 pub mod region_branch;
 pub mod signature;
 pub mod strided;
