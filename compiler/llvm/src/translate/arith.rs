@@ -51,7 +51,8 @@ impl<'c> Code<'c> {
 
     fn wide_product(&self, operands: &[V<'c>], signed: bool) -> Vec<V<'c>> {
         let width = int_width(operands[0].get_type());
-        let [a, b] = [0, 1].map(|index| self.resize(operands[index], 2 * width, signed));
+        // At exactly twice its width, an `i1` would get an instruction that PTX lacks.
+        let [a, b] = [0, 1].map(|index| self.resize(operands[index], (2 * width).max(16), signed));
         let product = self.binary(Mul, a, b);
         [product, self.with_int(LShr, product, width.into())].map(|half| self.resize(half, width, false)).into()
     }
