@@ -228,7 +228,9 @@ fn print_invoke(p: &mut Printer<'_>, op: Op<'_>) {
 
 fn parse_intrinsic(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.set_attr(INTRINSIC, p.attr_of_class("", None, |attr| attr.as_bytes().is_some())?);
-    let operands = p.operand_list(Delimiter::Paren)?;
+    p.expect(TokenKind::LParen)?;
+    let operands = p.operand_list(Delimiter::None)?;
+    p.expect(TokenKind::RParen)?;
     parse_rest(p, state, &operands, &[])
 }
 

@@ -7,7 +7,7 @@ use rilm_ir::{Attr, AttrKind, Catalog, Instance, Result, Span, Type, TypeKind};
 use rilm_syntax::{AttrPrinter, Delimiter, Hooks, Parser, Print, TokenKind};
 
 use super::type_syntax::{parse_inner, print_inner};
-use super::types::{self, is_compatible, is_element, listed};
+use super::types::{self, contents, inner_types, is_compatible, is_element, listed};
 use crate::shared::enclosing;
 
 const STRUCT: &str = "llvm.struct";
@@ -54,24 +54,22 @@ fn is_reference(it: &Instance) -> bool {
     it.params[BODY].present().is_none() && it.params[FORM].as_bytes() == Some(b"")
 }
 
+pub(super) fn reference_name(ty: Type) -> Option<&'static [u8]> {
+    named(ty).filter(|it| is_reference(it))?.params[NAME].as_bytes()
+}
+
 /// A reference is spelled as the struct that it stands for would be.
 pub(super) fn refers_to_incompatible(ty: Type) -> bool {
-    let name = named(ty).filter(|it| is_reference(it)).and_then(|it| it.params[NAME].as_bytes());
-    name.is_some_and(|name| enclosing::includes(INCOMPATIBLE, name))
+    match (reference_name(ty), ty.instance()) {
+        (Some(name), _) => enclosing::includes(INCOMPATIBLE, name),
+        (_, Some(it)) => contents(ty).has_reference && inner_types(it).any(refers_to_incompatible),
+        _ => false,
+    }
 }
 
 fn reference_to(it: &Instance) -> Type {
     let params = params(it.params[NAME].clone(), Attr::absent(), "");
     Type::new(TypeKind::Dialect(Instance { def: it.def, params }))
-}
-
-fn refers_to(param: &Attr, name: &Attr) -> bool {
-    match param.kind() {
-        AttrKind::Type(ty) if let Some(it) = named(*ty).filter(|it| is_reference(it)) => it.params[NAME] == *name,
-        AttrKind::Type(ty) => ty.instance().is_some_and(|it| it.params.iter().any(|param| refers_to(param, name))),
-        AttrKind::Array(items) => items.iter().any(|item| refers_to(item, name)),
-        _ => false,
-    }
 }
 
 fn map_param(param: &Attr, change: &mut dyn FnMut(Type) -> Type) -> Attr {
@@ -90,7 +88,7 @@ fn map_inner(it: &Instance, change: &mut dyn FnMut(Type) -> Type) -> Type {
 
 /// A member of `outer`, as it is written on its own.
 fn unfolded(member: Type, outer: &'static Instance) -> Type {
-    let is_recursive = outer.params[NAME].present().is_some_and(|name| refers_to(&outer.params[BODY], name));
+    let is_recursive = outer.params[NAME].present().is_some() && contents(member).has_reference;
     if is_recursive { unfold(member, outer, &mut Vec::new()) } else { member }
 }
 

@@ -4,6 +4,7 @@ use rilm_ir::{Attr, Catalog, Instance, Result, Type, TypeKind};
 use rilm_syntax::format::{ParamDirective, ParamSlots, ParamValues};
 use rilm_syntax::{AttrPrinter, Delimiter, Hooks, Parser, Print, TokenKind, parse_type};
 
+use super::structure::refers_to_incompatible;
 use super::types::{is_compatible, is_element, listed, mnemonic};
 use crate::shared::{Refusal, require};
 
@@ -41,7 +42,10 @@ pub(super) fn parse_inner(p: &mut Parser<'_>) -> Result<Type> {
 }
 
 pub(super) fn print_inner(p: &mut AttrPrinter, ty: Type) {
-    match ty.instance().filter(|_| !matches!(mnemonic(ty), "" | "ppc_fp128") && is_compatible(ty)) {
+    match ty
+        .instance()
+        .filter(|_| !matches!(mnemonic(ty), "" | "ppc_fp128") && is_compatible(ty) && !refers_to_incompatible(ty))
+    {
         Some(it) => {
             p.str(mnemonic(ty));
             (it.def.print)(p, it);

@@ -1,10 +1,13 @@
 //! What LLVM's types are, and which other types have a counterpart in LLVM IR.
 
+use std::cell::RefCell;
+
 use rilm_ir::check::Function;
 use rilm_ir::{Attr, Catalog, FloatKind, Instance, Type, TypeKind};
 use rilm_syntax::Hooks;
+use rustc_hash::FxHashMap;
 
-use super::structure::refers_to_incompatible;
+use super::structure::reference_name;
 pub(crate) use super::structure::{literal_struct, members};
 
 pub(super) fn register(hooks: &mut Hooks) {
@@ -144,17 +147,43 @@ pub(super) fn is_outwardly_compatible(ty: Type) -> bool {
         || is_foreign_pointer(ty)
 }
 
+/// What is true of a type and all that it holds.
+#[derive(Clone, Copy)]
+pub(super) struct Contents {
+    is_compatible: bool,
+    /// It holds a struct that mentions itself, or is such a mention.
+    pub has_reference: bool,
+}
+
+pub(super) fn contents(ty: Type) -> Contents {
+    thread_local! {
+        /// Aliases can make a type far larger than its text.
+        static KNOWN: RefCell<FxHashMap<Type, Contents>> = RefCell::default();
+    }
+    let Some(it) = ty.instance() else {
+        let is_compatible = is_outwardly_compatible(ty) && (!ty.is_vector() || is_compatible(ty.element()));
+        return Contents { is_compatible, has_reference: false };
+    };
+    KNOWN.with_borrow(|known| known.get(&ty).copied()).unwrap_or_else(|| {
+        let mut whole =
+            Contents { is_compatible: is_outwardly_compatible(ty), has_reference: reference_name(ty).is_some() };
+        for part in inner_types(it).map(contents) {
+            whole.is_compatible &= part.is_compatible;
+            whole.has_reference |= part.has_reference;
+        }
+        KNOWN.with_borrow_mut(|known| known.insert(ty, whole));
+        whole
+    })
+}
+
+/// The types that are directly in a type.
+pub(super) fn inner_types(it: &Instance) -> impl Iterator<Item = Type> {
+    it.params.iter().flat_map(|param| param.as_type().into_iter().chain(listed(param)))
+}
+
 /// Whether LLVM IR has this type.
 pub(crate) fn is_compatible(ty: Type) -> bool {
-    fn holds_compatible(param: &Attr) -> bool {
-        param.as_type().is_none_or(is_compatible) && param.as_array().unwrap_or_default().iter().all(holds_compatible)
-    }
-    is_outwardly_compatible(ty)
-        && match ty.kind() {
-            TypeKind::Vector { element, .. } => is_compatible(*element),
-            TypeKind::Dialect(it) => it.params.iter().all(holds_compatible) && !refers_to_incompatible(ty),
-            _ => true,
-        }
+    contents(ty).is_compatible
 }
 
 pub(crate) fn is_loadable(ty: Type) -> bool {
