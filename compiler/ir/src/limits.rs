@@ -15,3 +15,14 @@ pub fn thread_pool() -> &'static rayon::ThreadPool {
         LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("threads start"));
     &POOL
 }
+
+/// With fewer ops or less text than this, threads cost more than they save.
+pub const PARALLEL_FROM_OPS: usize = 64;
+pub const PARALLEL_FROM_BYTES: usize = 128 << 10;
+
+/// Works on runs of the items on all cores, and returns the results in order.
+pub fn in_shares<T: Sync, R: Send>(items: &[T], work: impl Fn(&[T]) -> R + Sync + Send) -> Vec<R> {
+    use rayon::prelude::*;
+    let pool = thread_pool();
+    pool.install(|| items.par_chunks(items.len().div_ceil(2 * pool.current_num_threads()).max(1)).map(work).collect())
+}

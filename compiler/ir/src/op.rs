@@ -212,6 +212,13 @@ impl<'m> Op<'m> {
         self.module.block(self.data().parent?).parent_op()
     }
 
+    /// The definition of the parent. Unlike a look at the parent itself, asking this leaves a verdict fit to be kept,
+    /// because an op is reused only within the same kind of op.
+    pub fn parent_def(self) -> Option<&'static OpDef> {
+        let region = self.module.blocks[self.data().parent?.index()].parent?;
+        Some(self.module.op(self.module.regions[region.index()].parent?).def())
+    }
+
     /// The ops around this one, innermost first.
     pub fn ancestors(self) -> impl Iterator<Item = Op<'m>> {
         let mut current = self;

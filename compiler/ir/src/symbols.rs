@@ -11,6 +11,7 @@ struct Table {
     symbols: FxHashMap<Attr, OpId>,
     /// A name that is missing may be that of an op which could not be read.
     has_unnamed_broken_op: bool,
+    has_repeated_name: bool,
 }
 
 /// The symbols of each block that has been searched since it last changed.
@@ -37,9 +38,10 @@ impl SymbolTables {
             return search(table);
         }
         let mut table = Table::default();
+        table.symbols.reserve(block.ops().count());
         for op in block.ops() {
             match op.attr("sym_name") {
-                Some(name) => drop(table.symbols.entry(name.clone()).or_insert(op.id)),
+                Some(name) => table.has_repeated_name |= *table.symbols.entry(name.clone()).or_insert(op.id) != op.id,
                 None => table.has_unnamed_broken_op |= op.damage() == Damage::Broken,
             }
         }
@@ -63,6 +65,10 @@ impl<'m> Op<'m> {
         };
         reach::widen(reach::EVERYWHERE, unreadable);
         found
+    }
+
+    pub(crate) fn has_repeated_symbol(self) -> bool {
+        self.body().is_some_and(|body| self.module.symbols.search(body, |table| table.has_repeated_name))
     }
 
     pub(crate) fn first_symbol(self, name: &Attr) -> Option<Op<'m>> {

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use crate::check::{Passed, Precedents, Step};
 use crate::dominance::Dominance;
@@ -25,9 +25,6 @@ const TREE_PASSED: u8 = 1;
 const ENTRY_PASSED: u8 = 2;
 const EXIT_PASSED: u8 = 4;
 const DOMINANCE_PASSED: u8 = 8;
-
-/// With fewer functions than this to verify, threads cost more than they save.
-const PARALLEL_FROM: usize = 64;
 
 /// Verdicts that hold for as long as an op's text is unchanged. A pass voids them.
 #[derive(Default)]
@@ -213,36 +210,60 @@ impl<'a, 'm> Verifier<'a, 'm> {
         }
     }
 
+    /// Isolated ops come last, and each is verified even if another fails.
     fn children(&mut self, op: Op<'m>) -> Outcome {
-        let (mut outcome, mut isolated) = (Outcome::passed(op), Vec::new());
-        for child in op.children() {
-            if self.known(child, TREE_PASSED) {
-            } else if child.regions().len() > 0 && child.has(Flag::IsolatedFromAbove) {
-                isolated.push(child);
-            } else {
-                outcome = outcome.and(self.remembered(child, TREE_PASSED, |this| this.contents(child)));
-                if !self.goes_on(outcome) {
-                    return outcome;
+        let is_isolated = |child: &Op<'_>| child.regions().len() > 0 && child.has(Flag::IsolatedFromAbove);
+        let mut pending = SmallVec::<[Op<'m>; 8]>::new();
+        for block in op.regions().flat_map(Region::blocks) {
+            pending.extend(block.ops().filter(|&child| !self.known(child, TREE_PASSED)));
+        }
+        let isolated: SmallVec<[Op<'m>; 8]> = pending.iter().copied().filter(is_isolated).collect();
+        pending.retain(|child| !is_isolated(child));
+        let outcome = self.each(op, &pending, self.mode == Mode::Stop, |this, child| {
+            this.remembered(child, TREE_PASSED, |this| this.contents(child))
+        });
+        if self.goes_on(outcome) { outcome.and(self.each(op, &isolated, false, Verifier::isolated)) } else { outcome }
+    }
+
+    /// Verifies some children of `parent`, on all cores if there is much new text in them.
+    fn each(
+        &mut self,
+        parent: Op<'m>,
+        ops: &[Op<'m>],
+        stops: bool,
+        verify: fn(&mut Self, Op<'m>) -> Outcome,
+    ) -> Outcome {
+        let in_turn = |verifier: &mut Self, ops: &[Op<'m>]| {
+            let mut outcome = Outcome::passed(parent);
+            for &op in ops {
+                outcome = outcome.and(verify(verifier, op));
+                if stops && !outcome.passed {
+                    break;
                 }
             }
-        }
-        if isolated.iter().filter(|&&child| !self.known(child, ENTRY_PASSED)).count() < PARALLEL_FROM {
-            return isolated.into_iter().fold(outcome, |outcome, child| outcome.and(self.isolated(child)));
+            outcome
+        };
+        let new_bytes = || {
+            ops.iter()
+                .filter(|&&op| !self.known(op, ENTRY_PASSED))
+                .map(|op| op.place().whole.len() as usize)
+                .sum::<usize>()
+        };
+        if ops.len() < limits::PARALLEL_FROM_OPS || new_bytes() < limits::PARALLEL_FROM_BYTES {
+            return in_turn(self, ops);
         }
         let (mode, verdicts, inside_failure) = (self.mode, self.verdicts, self.inside_failure);
-        let pool = limits::thread_pool();
-        let share = isolated.len().div_ceil(4 * pool.current_num_threads());
-        let verify_share = |ops: &[Op<'m>]| {
+        let shares = limits::in_shares(ops, |ops| {
             let mut verifier = Verifier::new(mode, verdicts, inside_failure);
-            let outcome = ops.iter().fold(Outcome::passed(op), |outcome, &op| outcome.and(verifier.isolated(op)));
-            (outcome, verifier.diagnostics, verifier.symbol_users)
-        };
-        for (part, diagnostics, users) in
-            pool.install(|| isolated.par_chunks(share).map(verify_share).collect::<Vec<_>>())
-        {
-            outcome = outcome.and(part);
-            self.diagnostics.extend(diagnostics);
-            self.symbol_users.extend(users);
+            (in_turn(&mut verifier, ops), verifier.diagnostics, verifier.symbol_users)
+        });
+        let mut outcome = Outcome::passed(parent);
+        for (share, diagnostics, users) in shares {
+            if outcome.passed || !stops {
+                outcome = outcome.and(share);
+                self.diagnostics.extend(diagnostics);
+                self.symbol_users.extend(users);
+            }
         }
         outcome
     }
@@ -326,7 +347,7 @@ fn check_terminators(op: Op<'_>, mode: Mode) -> Verdict {
 }
 
 fn check_symbol_names(op: Op<'_>) -> Verdict {
-    if !op.has(Flag::SymbolTable) {
+    if !op.has(Flag::SymbolTable) || !op.has_repeated_symbol() {
         return Ok(());
     }
     for symbol in op.children() {

@@ -34,6 +34,8 @@ pub(crate) struct Definition {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) struct Surroundings {
     pub default_dialect: &'static str,
+    /// The address of the definition of the op around it.
+    pub owner: usize,
     pub in_opaque_op: bool,
     pub depth: u16,
     pub indent: Option<u16>,

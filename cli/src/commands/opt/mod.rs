@@ -21,6 +21,9 @@ use rilm_syntax::{Chunk, Options, PrintOptions, Registry, Source, file_location,
 use crate::files::{OutputFile, read_source};
 use crate::io::{Io, Status};
 
+/// The IR of a larger file is left for the end of the process to free, which is quicker.
+const FREED_UP_TO_BYTES: u32 = 1 << 20;
+
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
 pub struct Args {
@@ -115,6 +118,9 @@ impl Opt<'_> {
         }
         if !diagnostics.iter().any(Diagnostic::is_error) {
             self.print(part, &chunk, transformed.get().unwrap_or(chunk.module()), out)?;
+        }
+        if self.flags.split_input_file.is_none() && part.source.len() > FREED_UP_TO_BYTES {
+            std::mem::forget((chunk, transformed));
         }
         Ok(diagnostics)
     }

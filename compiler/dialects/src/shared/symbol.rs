@@ -44,8 +44,8 @@ fn verify_parts(op: Op<'_>) -> Verdict {
         return Err(error.with_help("write 'private' before the name, or give the function a body"));
     }
     ensure!(op, op.results().is_empty(), "symbols must not have results");
-    let is_table = |parent: Op<'_>| parent.has(Flag::SymbolTable) || !parent.def().is_registered();
-    ensure!(op, op.parent().is_none_or(is_table), "symbol's parent must have the SymbolTable trait");
+    let is_table = |parent: &rilm_ir::OpDef| parent.spec.has(Flag::SymbolTable) || !parent.is_registered();
+    ensure!(op, op.parent_def().is_none_or(is_table), "symbol's parent must have the SymbolTable trait");
     Ok(())
 }
 

@@ -78,6 +78,43 @@ impl Aliases {
 }
 
 impl AttrPrinter {
+    /// A printer for text that another thread makes, to be given to [`AttrPrinter::append`].
+    pub fn fork(&self) -> AttrPrinter {
+        AttrPrinter {
+            aliases: self.aliases.as_ref().map(|_| Aliases::default()),
+            options: self.options.clone(),
+            ..AttrPrinter::default()
+        }
+    }
+
+    /// Adds what a fork has printed, as if this printer had.
+    pub fn append(&mut self, mut fork: AttrPrinter) {
+        if let (Some(ours), Some(theirs)) = (&mut self.aliases, fork.aliases) {
+            let known = ours.table.len();
+            let index_of = |key: &Aliased| {
+                let entry = ours.table.entry(key.clone());
+                let index = entry.index();
+                entry.or_default();
+                index
+            };
+            let (indices, mut turns): (Vec<_>, Vec<_>) = (theirs.table.keys().map(index_of).collect(), Vec::new());
+            for (mut alias, &index) in theirs.table.into_values().zip(&indices) {
+                turns.extend(alias.turn.take().map(|turn| (turn, index)));
+                alias.needed_early |= ours.table[index].needed_early;
+                ours.table[index].needed_early = alias.needed_early;
+                if index >= known {
+                    alias.definition.renumber_aliases(&indices);
+                    ours.table[index] = alias;
+                }
+            }
+            turns.sort_unstable();
+            turns.into_iter().for_each(|(_, index)| ours.meet(index));
+            fork.text.renumber_aliases(&indices);
+        }
+        self.text.push_hole(Hole::Text(fork.text));
+        self.resources.extend(fork.resources);
+    }
+
     /// Prints a type or an attribute that has no alias, but may hold some.
     pub(super) fn unaliased(&mut self, print: impl FnOnce(&mut AttrPrinter)) {
         let outer = self.aliases.as_mut().map_or(0, |aliases| std::mem::take(&mut aliases.inner_depth));

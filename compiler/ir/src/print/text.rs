@@ -11,6 +11,7 @@ pub(super) enum Hole {
     /// Its number is its rank in the final text.
     Distinct(u64),
     Bytes(Bytes),
+    Text(Text),
 }
 
 #[derive(Default)]
@@ -40,6 +41,14 @@ impl Text {
         self.holes.iter().filter_map(|(_, hole)| if let Hole::Alias(index) = hole { Some(*index) } else { None })
     }
 
+    pub(super) fn renumber_aliases(&mut self, indices: &[usize]) {
+        for (_, hole) in &mut self.holes {
+            if let Hole::Alias(index) = hole {
+                *index = indices[*index];
+            }
+        }
+    }
+
     pub(super) fn write(&self, out: &mut dyn Write, filling: &mut Filling) -> io::Result<()> {
         let mut written = 0;
         for (at, hole) in &self.holes {
@@ -47,6 +56,7 @@ impl Text {
             written = *at;
             match hole {
                 Hole::Alias(index) => out.write_all(filling.alias_names[*index].as_bytes())?,
+                Hole::Text(text) => text.write(out, filling)?,
                 Hole::Bytes(bytes) => out.write_all(bytes)?,
                 Hole::Distinct(id) => {
                     let next = filling.distinct_numbers.len();

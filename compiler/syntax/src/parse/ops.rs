@@ -221,6 +221,7 @@ impl<'s> Parser<'s> {
         let outer_dialect =
             std::mem::replace(&mut self.surroundings.default_dialect, def.spec.default_dialect.unwrap_or(""));
         let in_opaque_op = std::mem::take(&mut self.surroundings.in_opaque_op);
+        self.surroundings.owner = std::ptr::from_ref(def).addr();
         self.owners.push(def);
         let read = syntax.parse(self, state);
         self.owners.pop();
@@ -311,7 +312,7 @@ impl<'s> Parser<'s> {
             return Err(self.plain_error("null character not allowed in operation name"));
         }
         self.bump();
-        if !state.def.is_registered() {
+        if !state.def.is_registered() && name.contains('.') {
             let Ok(renamed) = self.renamed_op(&name, state) else { return Ok(()) };
             state.def = renamed.unwrap_or(state.def);
         } else if OpSyntax::of(state.def)

@@ -24,6 +24,7 @@ impl<'s> Parser<'s> {
     /// Reads `{ ... }` and adds it to the op's regions. The entry block gets `arguments`.
     pub fn region(&mut self, state: &mut OpState, arguments: &[Argument]) -> Result<RegionId> {
         let region = self.empty_region(state);
+        self.surroundings.owner = std::ptr::from_ref(state.def).addr();
         self.region_into(region, arguments).map(|()| region)
     }
 

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::ops::{Deref, DerefMut};
 
 use names::Names;
+use rilm_ir::limits::{PARALLEL_FROM_BYTES, PARALLEL_FROM_OPS, in_shares};
 use rilm_ir::print::{Aliases, AttrOptions, AttrPrinter, Print};
 use rilm_ir::{
     AffineExpr, AffineMap, Attr, Block, BlockId, Flag, Location, Module, NamedAttr, Op, PROPERTIES, Region, Span,
@@ -51,11 +52,24 @@ impl RegionStyle {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Line<'m> {
+    /// With whether the block is the entry.
+    Header(Block<'m>, bool),
+    Op(Op<'m>),
+}
+
+type Predecessors<'m> = FxHashMap<BlockId, Vec<Block<'m>>>;
+
 /// Also an [`AttrPrinter`], for types, attributes and plain text.
 pub struct Printer<'a> {
     out: AttrPrinter,
     options: &'a PrintOptions<'a>,
-    names: Names,
+    names: &'a Names,
+    /// It is one of several that print at once.
+    is_fork: bool,
+    /// Values that are printed under the names of others.
+    shadows: FxHashMap<rilm_ir::ValueId, rilm_ir::ValueId>,
     indent: usize,
     default_dialect: &'static str,
 }
@@ -89,7 +103,9 @@ pub fn print_module(module: &Module, options: &PrintOptions<'_>, out: &mut dyn W
     let mut p = Printer {
         out: AttrPrinter { aliases, options: options.attrs.clone(), ..AttrPrinter::default() },
         options,
-        names: Names::of(module.root(), options.generic),
+        names: &Names::of(module.root(), options.generic),
+        is_fork: false,
+        shadows: FxHashMap::default(),
         indent: 0,
         default_dialect: "builtin",
     };
@@ -108,7 +124,9 @@ pub(crate) fn generic_text(op: Op<'_>) -> String {
     let mut p = Printer {
         out: AttrPrinter { options: attrs, ..AttrPrinter::default() },
         options: &PrintOptions { generic: true, local_scope: true, ..PrintOptions::default() },
-        names: Names::of(scope.unwrap_or(op.module().root()), true),
+        is_fork: false,
+        shadows: FxHashMap::default(),
+        names: &Names::of(scope.unwrap_or(op.module().root()), true),
         indent: 0,
         default_dialect: "",
     };
@@ -119,7 +137,13 @@ pub(crate) fn generic_text(op: Op<'_>) -> String {
 
 impl Printer<'_> {
     pub fn value(&mut self, value: Value<'_>) {
-        self.names.print_value(&mut self.out, value);
+        let shown = self.shadows.get(&value.id()).map_or(value, |&other| value.module().value(other));
+        self.names.print_value(&mut self.out, shown);
+    }
+
+    /// Has the arguments of a region printed with the names of these values.
+    pub fn shadow_arguments(&mut self, region: Region<'_>, values: Values<'_>) {
+        self.shadows.extend(region.args().ids().iter().copied().zip(values.ids().iter().copied()));
     }
 
     /// The values with `, ` between them.
@@ -149,11 +173,6 @@ impl Printer<'_> {
             self.str(" ");
             self.argument_location(&location);
         }
-    }
-
-    /// Has the arguments of a region printed with the names of these values.
-    pub fn shadow_arguments(&mut self, region: Region<'_>, values: Values<'_>) {
-        region.args().ids().iter().zip(values.ids()).for_each(|(&argument, &value)| self.names.alias(argument, value));
     }
 
     /// ` {a = 1}` with the op's attributes other than `elided`, or nothing.
@@ -217,29 +236,65 @@ impl Printer<'_> {
             .and_then(|op| op.def().spec.default_dialect)
             .unwrap_or("");
         let outer = std::mem::replace(&mut self.default_dialect, dialect);
-        let mut predecessors: FxHashMap<BlockId, Vec<Block<'_>>> = FxHashMap::default();
+        let mut predecessors = Predecessors::default();
         for block in region.blocks().filter(|_| region.blocks().len() > 1) {
             block.successors().for_each(|successor| predecessors.entry(successor.id()).or_default().push(block));
         }
-        for (index, block) in region.blocks().enumerate() {
-            if index > 0
+        let lines = region.blocks().enumerate().flat_map(|(index, block)| {
+            let has_header = index > 0
                 || (style.entry_arguments && !block.args().is_empty())
-                || (style.empty_block && block.is_empty())
-            {
-                self.block_header(block, index == 0, predecessors.get(&block.id()).map_or(&[], Vec::as_slice));
-            }
-            let hidden = block.last().filter(|last| index == 0 && !style.terminators && last.has(Flag::Terminator));
-            self.indent += 1;
-            for op in block.ops().filter(|&op| Some(op) != hidden) {
-                self.pad();
-                self.op(op);
-                self.str("\n");
-            }
-            self.indent -= 1;
+                || (style.empty_block && block.is_empty());
+            let hidden = (index == 0 && !style.terminators)
+                .then(|| block.last().filter(|last| last.has(Flag::Terminator)))
+                .flatten();
+            has_header
+                .then_some(Line::Header(block, index == 0))
+                .into_iter()
+                .chain(block.ops().filter(move |&op| Some(op) != hidden).map(Line::Op))
+        });
+        let is_long = region.parent_op().is_some_and(|op| op.place().whole.len() as usize >= PARALLEL_FROM_BYTES);
+        if is_long && !self.is_fork && self.options.locate.is_none() && lines.clone().nth(PARALLEL_FROM_OPS).is_some() {
+            self.lines_in_parallel(&lines.collect::<Vec<_>>(), &predecessors);
+        } else {
+            lines.for_each(|line| self.line(line, &predecessors));
         }
         self.default_dialect = outer;
         self.pad();
         self.str("}");
+    }
+
+    fn line(&mut self, line: Line<'_>, predecessors: &Predecessors<'_>) {
+        match line {
+            Line::Header(block, is_entry) => {
+                self.block_header(block, is_entry, predecessors.get(&block.id()).map_or(&[], Vec::as_slice))
+            }
+            Line::Op(op) => self.indented(|p| {
+                p.pad();
+                p.op(op);
+                p.str("\n");
+            }),
+        }
+    }
+
+    fn lines_in_parallel(&mut self, lines: &[Line<'_>], predecessors: &Predecessors<'_>) {
+        let (out, names, indent, default_dialect, generic) =
+            (&self.out, self.names, self.indent, self.default_dialect, self.options.generic);
+        let shadows = &self.shadows;
+        let forks = in_shares(lines, |lines| {
+            let options = PrintOptions { generic, ..PrintOptions::default() };
+            let mut fork = Printer {
+                out: out.fork(),
+                options: &options,
+                names,
+                is_fork: true,
+                shadows: shadows.clone(),
+                indent,
+                default_dialect,
+            };
+            lines.iter().for_each(|&line| fork.line(line, predecessors));
+            fork.out
+        });
+        forks.into_iter().for_each(|fork| self.append(fork));
     }
 
     fn block_header(&mut self, block: Block<'_>, is_entry: bool, predecessors: &[Block<'_>]) {

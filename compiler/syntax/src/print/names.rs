@@ -179,11 +179,6 @@ impl Names {
         Stem::Text(self.texts.len() as u32 - 1)
     }
 
-    /// Prints the value as another one is printed.
-    pub fn alias(&mut self, value: ValueId, other: ValueId) {
-        self.values[value.index()] = self.values[other.index()];
-    }
-
     fn print_stem(&self, p: &mut AttrPrinter, stem: Stem) {
         match stem {
             Stem::Unknown => p.str("<<UNKNOWN SSA VALUE>>"),
