@@ -71,6 +71,31 @@ fn hover_on_ops_works_in_a_broken_file() {
 }
 
 #[test]
+fn hover_explains_a_sparse_kernel_and_its_encoding() {
+    let text = "#csr = #sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed), crdWidth = 32}>
+        #id = affine_map<(i, j) -> (i, j)>
+        func.func @f(%a: tensor<4x4xf32, #csr>, %x: tensor<4x4xf32>) -> tensor<4x4xf32> {
+          %r = linalg.generic {indexing_maps = [#id, #id], iterator_types = [\"parallel\", \"parallel\"]}
+              ins(%a : tensor<4x4xf32, #csr>) outs(%x : tensor<4x4xf32>) {
+          ^bb0(%v: f32, %old: f32):
+            %e = math.exp %v : f32
+            linalg.yield %e : f32
+          } -> tensor<4x4xf32>
+          return %r : tensor<4x4xf32>
+        }";
+    assert_has(
+        &hover(&text.replace("generic", "gen¦eric")),
+        &[
+            "out[i, j] = exp(a[i, j])",
+            "Loop order: `i`, `j`",
+            "| `j` | elsewhere | `exp(0)` |",
+            "because of `math.exp`",
+        ],
+    );
+    assert_has(&hover(&text.replacen("#csr>", "#c¦sr>", 1)), &["**CSR**", "`coordinates[1]` of `i32`"]);
+}
+
+#[test]
 fn hover_on_names_types_and_keywords() {
     assert_has(
         &hover(&body("  %y = math.exp %¦t : tensor<3x5xf32>")),

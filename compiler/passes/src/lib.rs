@@ -23,6 +23,7 @@ pub mod rewrite;
 pub mod scalar;
 mod size;
 mod size_checks;
+pub mod sparse;
 mod table;
 mod tensor;
 mod testing;

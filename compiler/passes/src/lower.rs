@@ -16,6 +16,7 @@ pub struct Options {
 
 /// Rewrites the ops that are short for others, and no more: what is left is what the reference evaluator runs.
 pub fn lower_for_evaluation(module: &mut Module) -> Result {
+    crate::sparse::lower_sparse_tensors(module)?;
     tosa::tosa_to_linalg(module)?;
     linalg::generalize_named_ops(module)?;
     crate::math::expand_geometry(module)
@@ -25,6 +26,7 @@ pub fn lower_for_evaluation(module: &mut Module) -> Result {
 pub fn lower_to_buffers(module: &mut Module, options: &Options) -> Result {
     const STAGES: &[fn(&mut Module) -> Result] = &[
         testing::extract_test_constants,
+        crate::sparse::lower_sparse_tensors,
         inline::inline_calls,
         tosa::tosa_to_linalg,
         affine::lower_affine,

@@ -136,6 +136,12 @@ pub static PASSES: &[Pass] = &[
         run: |module, _| crate::affine::lower_affine(module),
     },
     Pass {
+        name: "lower-sparse-tensors",
+        summary: "Sparsify, and replace each sparse tensor by its arrays",
+        options: &[],
+        run: |module, _| crate::sparse::lower_sparse_tensors(module),
+    },
+    Pass {
         name: "lower-to-buffers",
         summary: "Run the whole lowering that the back ends share",
         options: &[],
@@ -152,6 +158,26 @@ pub static PASSES: &[Pass] = &[
         summary: "Make each scf.forall on tensors a nest of scf.for",
         options: &[],
         run: |module, _| crate::forall::forall_to_for(module),
+    },
+    Pass {
+        name: "sparsification",
+        summary: "Make each linalg op on sparse tensors loops that visit only what is stored",
+        options: &[
+            PassOption {
+                name: "scatter",
+                kind: OptionKind::Flag,
+                summary: "Join sparse operands with dense ones as a dense pass and a scatter",
+            },
+            PassOption {
+                name: "parallel",
+                kind: OptionKind::Flag,
+                summary: "Make the outermost loop an scf.parallel where that is safe",
+            },
+        ],
+        run: |module, arguments| {
+            let [scatter, parallel] = ["scatter", "parallel"].map(|name| arguments.flag(name) == Some(true));
+            crate::sparse::sparsify(module, crate::sparse::Strategy { scatter, parallel })
+        },
     },
     Pass {
         name: "tosa-to-linalg",

@@ -1,6 +1,7 @@
 //! What running code needs: threads, tensors in files and devices.
 
 pub mod embedded;
+pub mod entries;
 mod expect;
 pub mod gpu;
 mod library;
@@ -10,6 +11,7 @@ mod number;
 pub mod print;
 mod strided;
 mod tensor;
+mod tensor_files;
 
 pub use expect::judge;
 pub use library::{LibraryArgument, LibraryFunction};

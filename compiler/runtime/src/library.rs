@@ -8,6 +8,7 @@ use rilm_ir::{Signedness, Type, TypeKind};
 use crate::Tensor;
 use crate::number::Number;
 use crate::print::{self, Layout};
+use crate::tensor_files::FileFunction;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LibraryFunction {
@@ -23,6 +24,7 @@ pub enum LibraryFunction {
     PrintFlops,
     Seconds,
     Nanoseconds,
+    TensorFile(FileFunction),
 }
 
 /// A scalar, or the elements of a memref with their layout.
@@ -37,6 +39,7 @@ impl LibraryFunction {
         use LibraryFunction::*;
         Some(match (name, count) {
             ("printF16" | "printBF16" | "printF32" | "printF64" | "printI64", 1) => PrintScalar,
+            _ if name.starts_with("rilm") => TensorFile(FileFunction::named(name, count)?),
             ("printU64", 1) => PrintUnsigned,
             ("printOpen", 0) => PrintText("( "),
             ("printClose", 0) => PrintText(" )"),
@@ -70,6 +73,7 @@ impl LibraryFunction {
             }
             Self::PrintFlops => writeln!(out, "{:.6} GFLOPS", f64::from_bits(scalar() as u64) / 1e9)?,
             Self::VerifyMemref => return Ok(mismatches(first(), &arguments[1].elements).into()),
+            Self::TensorFile(function) => return function.call(arguments, out),
             Self::Seconds => return Ok(now().as_secs_f64().to_bits().into()),
             Self::Nanoseconds => return Ok((now().as_nanos() as u64).into()),
         }

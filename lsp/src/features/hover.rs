@@ -1,6 +1,7 @@
 //! Hover.
 
 use itertools::Itertools;
+use rilm_dialects::sparse_tensor::Encoding;
 use rilm_ir::print::AttrOptions;
 use rilm_ir::{Attr, Block, Catalog, Op, Span, Type, Value};
 use rilm_syntax::lexer::Lexer;
@@ -9,6 +10,7 @@ use tower_lsp::lsp_types::{Hover, HoverContents};
 
 use super::op_facts::facts;
 use super::op_page::{attr_item, op_page};
+use super::sparse::encoding_facts;
 use crate::cursor::{Cursor, Entity, Finder};
 use crate::markdown::{code, code_block, dedented, escaped, markup, paragraphs};
 
@@ -57,6 +59,7 @@ fn entity_page<'d>(finder: &Finder<'d>, entity: Entity<'d>) -> Option<String> {
             paragraphs([
                 code_block("mlir", &format!("{name} = {}", shown(value))),
                 value.as_type().and_then(size_of).unwrap_or_default(),
+                Encoding::from_attr(value).as_ref().map(encoding_facts).unwrap_or_default(),
             ])
         }
     })
@@ -104,7 +107,11 @@ fn shown(attr: &Attr) -> String {
     })
 }
 
+/// For a sparse tensor, whose size depends on its entries, the arrays that hold it.
 fn size_of(ty: Type) -> Option<String> {
+    if let Some(encoding) = Encoding::of(ty) {
+        return Some(encoding_facts(&encoding));
+    }
     let count = if ty.is_shaped() { ty.element_count().filter(|_| !ty.is_scalable())? } else { 1 };
     let bytes = count as u128 * rilm_ir::storage_bytes(ty.element())? as u128;
     let scaled = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|(shift, _)| bytes >> shift > 0);

@@ -18,6 +18,7 @@ pub mod ranges;
 pub mod rename;
 pub mod signature;
 mod snippet;
+mod sparse;
 pub mod symbols;
 pub mod target_warnings;
 pub mod tokens;

@@ -7,7 +7,12 @@ use rilm_passes::gpu::{InstructionSet, spirv_instructions};
 use crate::markdown::{code, code_block};
 
 pub fn facts(op: Op<'_>) -> Vec<String> {
-    index_map(op).map(|map| code_block("", &map)).into_iter().chain(spirv_lowering(op)).collect()
+    index_map(op)
+        .map(|map| code_block("", &map))
+        .into_iter()
+        .chain(spirv_lowering(op))
+        .chain(super::sparse::kernel_facts(op))
+        .collect()
 }
 
 /// For a valid math op, the instructions that `--convert-math-to-spirv` makes of it.

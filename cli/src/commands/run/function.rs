@@ -1,11 +1,14 @@
 //! Finding the function to call, and fitting the inputs to its arguments.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 use rilm_ir::{Attr, Module, Op, Type, compatible_shapes, nearest, storage_bytes};
 use rilm_passes::rewrite::find_ops;
+use rilm_passes::sparse::is_sparse;
+use rilm_runtime::entries::Entries;
 use rilm_runtime::{Tensor, npy};
 use rilm_syntax::Source;
 
@@ -70,13 +73,13 @@ impl Function {
         }
     }
 
-    /// Reads an input for each argument. `outputs` is the number of results to be saved.
+    /// Reads an input for each argument. `outputs` are the files for the first results.
     pub fn bind(
         &self,
         module: &Module,
         source: &Source,
         inputs: &[String],
-        outputs: usize,
+        outputs: &[PathBuf],
         io: &Io<'_>,
     ) -> anyhow::Result<Call> {
         let op = self.op(module);
@@ -95,18 +98,36 @@ impl Function {
             bail!("{self} takes {takes}, but got {given}: there is no argument {} for '{spare}'", types.len());
         }
         ensure!(
-            outputs <= results.len(),
+            outputs.len() <= results.len(),
             "{self} has {}, but got {}",
             counted(results.len(), "result"),
-            counted(outputs, "--output")
+            counted(outputs.len(), "--output")
         );
         if let Some((index, ty)) = results.iter().find_position(|ty| storage_bytes(ty.element().element()).is_none()) {
             bail!("result {index} of {self} has type {ty}, which can be neither printed nor saved");
         }
-        let read = |((label, ty), input): (&(String, Type), &String)| {
-            read_argument(input, *ty, io).with_context(|| format!("{label} of {self}"))
-        };
-        Ok(Call { arguments: parameters.iter().zip(inputs).map(read).try_collect()?, parameters })
+        let mut call = Call::default();
+        for ((label, ty), input) in parameters.into_iter().zip(inputs) {
+            let (context, is_listed) = (|| format!("{label} of {self}"), Entries::is_named(Path::new(input)));
+            let found = match is_listed {
+                true => read_entries(input, ty, io).map(|(found, parts)| (found, Vec::from(parts))),
+                false => read_argument(input, ty, io).map(|tensor| (tensor.ty(), vec![tensor])),
+            };
+            let (found, tensors) = found.with_context(context)?;
+            call.arguments.extend(tensors);
+            call.listed_arguments.push(is_listed);
+            call.open_shapes
+                .extend((ty.is_shaped() && !ty.has_static_shape()).then(|| format!("{label} is a {found}")));
+        }
+        for (index, &ty) in results.iter().enumerate() {
+            let is_listed = outputs.get(index).map_or(is_sparse(ty), |path| Entries::is_named(path));
+            ensure!(
+                !is_listed || has_entries(ty),
+                "result {index} of {self} has type {ty}, which has no entries to list"
+            );
+            call.listed_results.push(is_listed);
+        }
+        Ok(call)
     }
 }
 
@@ -139,18 +160,40 @@ fn read_argument(input: &str, ty: Type, io: &Io<'_>) -> anyhow::Result<Tensor> {
     Ok(tensor)
 }
 
+fn has_entries(ty: Type) -> bool {
+    ty.is_ranked_tensor() && ty.rank() > 0 && !ty.element().is_shaped()
+}
+
+/// The type of the tensor in a Matrix Market or FROSTT file, and its sizes, coordinates and values.
+fn read_entries(input: &str, ty: Type, io: &Io<'_>) -> anyhow::Result<(Type, [Tensor; 3])> {
+    ensure!(has_entries(ty), "expected {ty}, but got the entries of a tensor from '{input}'");
+    let context = || format!("cannot read '{input}'");
+    let (bytes, is_complex) =
+        (std::fs::read(io.resolve(input)).with_context(context)?, ty.element().complex_part().is_some());
+    let mut entries = Entries::parse(&String::from_utf8_lossy(&bytes), ty.rank(), is_complex).with_context(context)?;
+    entries.widen(ty.shape());
+    let found = Type::tensor(&entries.sizes, ty.element());
+    ensure!(compatible_shapes(ty.shape(), found.shape()), "expected {ty}, but got {found} from '{input}'");
+    Ok((found, entries.to_tensors(ty.element())?))
+}
+
+#[derive(Default)]
 pub struct Call {
-    /// How messages name each argument, and its declared type.
-    parameters: Vec<(String, Type)>,
     pub arguments: Vec<Tensor>,
+    /// Whether each argument and each result travels as three tensors that list its entries.
+    pub listed_arguments: Vec<bool>,
+    pub listed_results: Vec<bool>,
+    open_shapes: Vec<String>,
 }
 
 impl Call {
     /// The shapes that the function's type leaves open, as they are in this call.
     pub fn dynamic_sizes(&self) -> Option<String> {
-        let open =
-            self.parameters.iter().zip(&self.arguments).filter(|((_, ty), _)| ty.is_shaped() && !ty.has_static_shape());
-        Some(open.map(|((label, _), tensor)| format!("{label} is a {}", tensor.ty())).join(", "))
-            .filter(|text| !text.is_empty())
+        Some(self.open_shapes.join(", ")).filter(|text| !text.is_empty())
+    }
+
+    /// The tensors that stand for each result.
+    pub fn grouped<'t>(&self, mut results: &'t [Tensor]) -> Vec<&'t [Tensor]> {
+        self.listed_results.iter().filter_map(|&is_listed| results.split_off(..if is_listed { 3 } else { 1 })).collect()
     }
 }

@@ -5,13 +5,13 @@ mod device;
 mod function;
 
 use std::io::{BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use rilm_db::lower::{Options, keep_only, verified_module};
 use rilm_db::{Database, Project};
 use rilm_ir::{Code, Diagnostic, Module, limits};
-use rilm_runtime::{Tensor, npy};
+use rilm_runtime::{Tensor, entries, npy};
 use rilm_syntax::Source;
 
 use self::device::Device;
@@ -40,10 +40,10 @@ pub struct Args {
     /// List the GPUs that --device vulkan and --device cuda can use
     #[arg(long, conflicts_with = "file")]
     list_devices: bool,
-    /// The next argument: a .npy file, or a literal such as 2x3xf32=1,2,3,4,5,6
+    /// The next argument: a .npy, .mtx or .tns file, or a literal such as 2x3xf32=1,2,3,4,5,6
     #[arg(long, value_name = "VALUE")]
     input: Vec<String>,
-    /// Save the next result as a .npy file instead of printing it
+    /// Save the next result as a .npy, .mtx or .tns file instead of printing it
     #[arg(long, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// Call the function many times, and report its time, GB/s and GFLOP/s
@@ -139,9 +139,10 @@ impl Run<'_> {
     fn call(&self, mut module: Module, io: &mut Io<'_>) -> Result<Status, Stop> {
         let Args { device, input, output, .. } = self.args;
         let function = Function::chosen(&module, self.args.function.as_deref())?;
-        let call = function.bind(&module, self.reporter.source, input, output.len(), io)?;
+        let call = function.bind(&module, self.reporter.source, input, output, io)?;
         let root = function.op(&module).id();
         keep_only(&mut module, &[root]);
+        rilm_passes::sparse::exchange_entries(&mut module, root, &call.listed_arguments, &call.listed_results)?;
         let work = self.args.benchmark.then(|| benchmark::float_operations(module.clone(), &function, &call.arguments));
         let device = device.open(self.args.gpu.as_deref())?;
         device.lower(&mut module, &self.options)?;
@@ -156,9 +157,12 @@ impl Run<'_> {
             let bytes = call.arguments.iter().chain(&results).map(|tensor| tensor.bytes().len()).sum();
             writeln!(io.stdout, "{function}: {}", timing.summary(bytes, operations))?;
         } else {
-            results.iter().skip(output.len()).try_for_each(|result| writeln!(io.stdout, "{result}"))?;
+            call.grouped(&results).into_iter().skip(output.len()).try_for_each(|result| match result {
+                [sizes, coordinates, values] => entries::write(Path::new(""), [sizes, coordinates, values], io.stdout),
+                _ => writeln!(io.stdout, "{}", result[0]),
+            })?;
         }
-        save(&results, output, io)?;
+        save(&call.grouped(&results), output, io)?;
         Ok(Status::Success)
     }
 }
@@ -171,13 +175,18 @@ fn buffered<T>(out: &mut (dyn Write + Send), run: impl FnOnce(&mut (dyn Write + 
 }
 
 /// No file is replaced until all are written.
-fn save(results: &[Tensor], paths: &[PathBuf], io: &Io<'_>) -> anyhow::Result<()> {
+fn save(results: &[&[Tensor]], paths: &[PathBuf], io: &Io<'_>) -> anyhow::Result<()> {
     let mut written = Vec::new();
     for (index, (result, path)) in results.iter().zip(paths).enumerate() {
         ensure!(!paths[..index].contains(path), "two results would both be saved as '{}'", path.display());
         let mut file = OutputFile::create(&io.resolve(path))?;
         let context = || format!("cannot write '{}'", path.display());
-        npy::write(result, &mut file).with_context(context)?;
+        match result {
+            [sizes, coordinates, values] => {
+                entries::write(path, [sizes, coordinates, values], &mut file).with_context(context)?
+            }
+            _ => npy::write(&result[0], &mut file).with_context(context)?,
+        }
         file.flush().with_context(context)?;
         written.push(file);
     }

@@ -147,7 +147,10 @@ unsafe fn perform(op: Op<'_>, slots: *const *mut u8, out: &mut dyn Write) -> Res
         None if op.is("vector.print") => print::vector_print(out, op, tensors.first().copied()).map(|()| 0),
         None => return judge(op, &tensors),
     };
-    let bits = printed.map_err(|fault| runtime_error(op, format!("cannot print: {fault}")))?;
+    let bits = printed.map_err(|fault| match fault.kind() {
+        std::io::ErrorKind::InvalidData => runtime_error(op, fault),
+        _ => runtime_error(op, format!("cannot print: {fault}")),
+    })?;
     if let Some(result) = op.results().first() {
         // SAFETY: the caller's promise.
         write_bits(

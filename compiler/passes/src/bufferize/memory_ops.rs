@@ -6,6 +6,7 @@ use rilm_ir::{Block, Builder, Flag, InsertPoint, OpId, Result, Type, Value, Valu
 use super::{Buffer, Bufferizer};
 use crate::build;
 use crate::rewrite::{operands, results, unsupported};
+use crate::sparse::TAKES_OVER;
 
 impl Bufferizer {
     /// Returns whether the op was replaced.
@@ -15,6 +16,10 @@ impl Bufferizer {
         match view.name() {
             "bufferization.dealloc_tensor" => {}
             "bufferization.to_tensor" if view.result(0).is_unused() => {}
+            "bufferization.to_tensor" if view.attr(TAKES_OVER).is_some() => {
+                let buffer = self.owned(operands[0]);
+                self.bind(results[0], buffer);
+            }
             "bufferization.to_tensor" => {
                 // A tensor keeps its value, so it may live in the memref only if nothing else can write there.
                 let is_private = view.attr("restrict").is_some() && view.operand(0).has_one_use();
@@ -62,6 +67,7 @@ fn escapes<'m>(memref: Value<'m>, block: Block<'m>) -> bool {
         let is_inside = std::iter::once(user).chain(user.ancestors()).any(|op| op.block() == Some(block));
         !is_inside
             || user.has(Flag::Terminator)
+            || user.attr(TAKES_OVER).is_some()
             || user.name().ends_with(".dealloc")
             || (user.is("memref.store") && position == 0)
             || user.results().iter().any(|result| result.ty().is_memref() && escapes(result, block))

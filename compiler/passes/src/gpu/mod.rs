@@ -34,9 +34,7 @@ pub use target::{Target, first_env};
 
 /// The whole lowering, but for the math functions. `name` is the target's, for errors.
 pub fn lower_for_gpu(module: &mut Module, options: &Options, target: &Target, name: &str) -> Result {
-    let is_sparse =
-        |ty: rilm_ir::Type| ty.encoding().is_some_and(|it| it.instance_of("sparse_tensor.encoding").is_some());
-    module.root().try_walk(&mut |op| match op.operands().types().chain(op.results().types()).any(is_sparse) {
+    module.root().try_walk(&mut |op| match crate::sparse::touches_sparse(op) {
         true => Err(unsupported(op, format_args!("for target {name}: sparse tensors are not supported on GPUs"))
             .with_help("sparse kernels run on the CPU")),
         false => Ok(()),

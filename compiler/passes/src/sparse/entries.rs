@@ -1,0 +1,219 @@
+//! Making a sparse tensor from entries that come in any order.
+
+use rilm_dialects::sparse_tensor::{Field, LevelFormat};
+use rilm_ir::{Builder, Type, ValueId};
+
+use super::emit::{self, compare, get, get_index, put, put_index};
+use super::sort::sorted_order;
+use super::storage::{Layout, Storage};
+use crate::build::{self, Index};
+
+const FIRST_CAPACITY: i64 = 64;
+
+/// What becomes of entries with the same coordinates.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repeats {
+    Replace,
+    Add,
+}
+
+/// A tensor in the making. Its list is three values for loops to carry: tuples of level coordinates, values, a count.
+pub struct Packer {
+    layout: Layout,
+    sizes: Vec<Index>,
+}
+
+impl Packer {
+    pub fn new(ty: Type, sizes: &[Index]) -> Packer {
+        Packer { layout: Layout::of(ty), sizes: sizes.to_vec() }
+    }
+
+    fn width(&self) -> i64 {
+        self.layout.depth() as i64
+    }
+
+    pub fn start(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
+        let keys = emit::array(b, FIRST_CAPACITY * self.width(), Type::index());
+        vec![keys, emit::array(b, FIRST_CAPACITY, self.layout.ty.element()), build::index(b, 0)]
+    }
+
+    pub fn push(&self, b: &mut Builder<'_>, list: &[ValueId], coordinates: &[Index], value: ValueId) -> Vec<ValueId> {
+        let (count, capacity) = (list[2], build::dim(b, list[1], 0));
+        let is_full = compare(b, "eq", count, capacity);
+        let arrays = emit::update_if(b, Some(is_full), &list[..2], |b| {
+            let grow = |(array, factor): (ValueId, i64)| {
+                let length = build::mul(b, count, factor);
+                let (length, ty) = (build::index(b, length), b.ty(array));
+                b.op("memref.realloc").operand(array).operand(length).value(ty)
+            };
+            [(list[0], 2 * self.width()), (list[1], 2)].map(grow).to_vec()
+        });
+        for (level, expr) in (0i64..).zip(&self.layout.encoding.dim_to_level.results) {
+            let (key, at) = (build::affine(b, expr, coordinates, &[]), emit::offset(b, count, self.width(), level));
+            put_index(b, key, arrays[0], at);
+        }
+        put(b, value, arrays[1], count);
+        vec![arrays[0], arrays[1], emit::next(b, count)]
+    }
+
+    /// Frees the list, and returns the sparse value.
+    pub fn finish(&self, b: &mut Builder<'_>, list: &[ValueId], repeats: Repeats) -> ValueId {
+        let (keys, count) = (list[0], list[2]);
+        let mut packing = Packing {
+            packer: self,
+            keys,
+            count,
+            order: sorted_order(b, keys, self.layout.depth(), count),
+            places: emit::zeros(b, count.into(), Type::index()),
+            positions: Index::Const(1),
+            arrays: Vec::new(),
+        };
+        (0..self.layout.depth()).for_each(|level| packing.add_level(b, level));
+        let values = packing.values(b, list[1], repeats);
+        [keys, list[1], packing.order, packing.places].into_iter().for_each(|array| build::dealloc(b, array));
+        let arrays = packing.arrays.iter().map(|&array| emit::into_tensor(b, array)).collect();
+        let values = emit::into_tensor(b, values);
+        Storage { layout: self.layout.clone(), sizes: self.sizes.clone(), arrays, values }.join(b)
+    }
+}
+
+/// Goes over the sorted entries once for each level.
+struct Packing<'a> {
+    packer: &'a Packer,
+    keys: ValueId,
+    count: ValueId,
+    order: ValueId,
+    /// Each entry's position in the level that was added last.
+    places: ValueId,
+    /// The number of positions in that level.
+    positions: Index,
+    arrays: Vec<ValueId>,
+}
+
+impl Packing<'_> {
+    fn key(&self, b: &mut Builder<'_>, entry: ValueId, level: usize) -> ValueId {
+        let tuple = get(b, self.order, entry);
+        let at = emit::offset(b, tuple, self.packer.width(), level as i64);
+        get(b, self.keys, at)
+    }
+
+    fn add_level(&mut self, b: &mut Builder<'_>, level: usize) {
+        match self.packer.layout.format(level) {
+            LevelFormat::Dense | LevelFormat::Batch => self.add_dense(b, level),
+            LevelFormat::Singleton => self.add_singleton(b, level),
+            _ => self.add_compressed(b, level),
+        }
+    }
+
+    fn add_dense(&mut self, b: &mut Builder<'_>, level: usize) {
+        let size = self.packer.layout.level_size(b, &self.packer.sizes, level);
+        emit::each(b, self.count, |b, entry| {
+            let (parent, key) = (get(b, self.places, entry), self.key(b, entry, level));
+            let place = emit::offset(b, parent, size, key);
+            put_index(b, place, self.places, entry);
+        });
+        self.positions = build::mul(b, self.positions, size);
+    }
+
+    fn add_singleton(&mut self, b: &mut Builder<'_>, level: usize) {
+        let layout = &self.packer.layout;
+        if layout.coordinate_group(level).0 == level {
+            self.arrays.push(emit::zeros(b, self.positions, layout.encoding.coordinate_type()));
+        }
+        let none = build::index(b, -1);
+        build::for_loop(b, emit::upto(self.count), &[none, none], |b, entry, last| {
+            let (place, key) = (get(b, self.places, entry), self.key(b, entry, level));
+            let (is_elsewhere, is_same) = (compare(b, "ne", place, last[0]), compare(b, "eq", key, last[1]));
+            let fits = build::binary(b, "arith.ori", is_elsewhere, is_same);
+            build::assert(b, fits, "a singleton level would have two entries under one parent");
+            self.put_coordinate(b, level, key, place);
+            vec![place, key]
+        });
+    }
+
+    fn put_coordinate(&self, b: &mut Builder<'_>, level: usize, key: ValueId, place: ValueId) {
+        let layout = &self.packer.layout;
+        assert_fits(b, key, layout.encoding.coordinate_width, "a coordinate does not fit the encoding's crdWidth");
+        let (first, width) = layout.coordinate_group(level);
+        let at = emit::offset(b, place, width, (level - first) as i64);
+        put_index(b, key, *self.arrays.last().expect("the level's coordinates"), at);
+    }
+
+    fn add_compressed(&mut self, b: &mut Builder<'_>, level: usize) {
+        let layout = &self.packer.layout;
+        let is_loose = layout.format(level) == LevelFormat::LooseCompressed;
+        let length = emit::offset(b, self.positions, 1 + i64::from(is_loose), 1);
+        let ends = emit::zeros(b, length, layout.element(Field::Positions(level)));
+        let length = build::mul(b, self.count, layout.coordinate_group(level).1);
+        self.arrays.extend([ends, emit::array(b, length, layout.encoding.coordinate_type())]);
+        // Entries share a position if they agree down to the next level that is unique.
+        let unique = (level..layout.depth()).find(|&below| layout.encoding.levels[below].unique);
+        let compared: Vec<_> = (level..=unique.unwrap_or(level)).collect();
+        let none = vec![build::index(b, -1); compared.len() + 2];
+        let last = build::for_loop(b, emit::upto(self.count), &none, |b, entry, last| {
+            let mut path = vec![get(b, self.places, entry)];
+            path.extend(compared.iter().map(|&level| self.key(b, entry, level)));
+            let mut place = emit::next(b, last[0]);
+            if unique.is_some() {
+                let same: Vec<_> = path.iter().zip(&last[1..]).map(|(&x, &y)| compare(b, "eq", x, y)).collect();
+                let is_shared = emit::all(b, &same);
+                place = build::select(b, is_shared, last[0], place);
+            }
+            self.put_coordinate(b, level, path[1], place);
+            put(b, place, self.places, entry);
+            let (end, at) = (emit::next(b, place), emit::offset(b, path[0], 1 + i64::from(is_loose), 1));
+            put_index(b, end, ends, at);
+            [vec![place], path].concat()
+        });
+        let total = emit::next(b, last[0]);
+        assert_fits(b, total, layout.encoding.position_width, "a position does not fit the encoding's posWidth");
+        self.close_gaps(b, ends, layout.format(level));
+        self.positions = total.into();
+    }
+
+    /// A parent without entries ends where the one before it does.
+    fn close_gaps(&self, b: &mut Builder<'_>, ends: ValueId, format: LevelFormat) {
+        let (is_loose, start) = (format == LevelFormat::LooseCompressed, build::index(b, 0));
+        build::for_loop(b, emit::upto(self.positions), &[start], |b, parent, start| {
+            let at = emit::offset(b, parent, 1 + i64::from(is_loose), 1);
+            let end = get_index(b, ends, at);
+            let end = build::max(b, end, start[0]);
+            put_index(b, end, ends, at);
+            if is_loose {
+                let next_start = build::add(b, at, 1);
+                put_index(b, end, ends, next_start);
+            }
+            if let LevelFormat::Structured { n, m } = format {
+                let stored = build::sub(b, end, start[0]);
+                let fits = compare(b, "ule", stored, i64::from(n));
+                build::assert(b, fits, &format!("a block of a structured[{n}, {m}] level has more than {n} entries"));
+            }
+            vec![build::index(b, end)]
+        });
+    }
+
+    fn values(&self, b: &mut Builder<'_>, listed: ValueId, repeats: Repeats) -> ValueId {
+        let (values, none) = (emit::zeros(b, self.positions, self.packer.layout.ty.element()), build::index(b, -1));
+        build::for_loop(b, emit::upto(self.count), &[none], |b, entry, last| {
+            let (place, tuple) = (get(b, self.places, entry), get(b, self.order, entry));
+            let mut value = get(b, listed, tuple);
+            if repeats == Repeats::Add {
+                let is_repeat = compare(b, "eq", place, last[0]);
+                value = emit::update_if(b, Some(is_repeat), &[value], |b| {
+                    let earlier = get(b, values, place);
+                    vec![emit::sum(b, earlier, value)]
+                })[0];
+            }
+            put(b, value, values, place);
+            vec![place]
+        });
+        values
+    }
+}
+
+fn assert_fits(b: &mut Builder<'_>, index: ValueId, width: u32, message: &str) {
+    if (1..63).contains(&width) {
+        let fits = compare(b, "ult", index, 1i64 << width);
+        build::assert(b, fits, message);
+    }
+}

@@ -1,0 +1,95 @@
+//! The code for an expression at one point, without the parts that are absent there.
+
+use rilm_ir::{Builder, OpId, ValueId, ValueMap};
+
+use super::expression::{Expression, Node, Rule};
+use super::lattice::Operands;
+use crate::build;
+use crate::sparse::emit;
+
+/// Gives the value of an operand's element or of a loop's index.
+pub type Leaves<'a> = dyn Fn(&mut Builder<'_>, &Node) -> ValueId + 'a;
+
+pub struct Evaluator<'a> {
+    expression: &'a Expression,
+    leaves: &'a Leaves<'a>,
+    absences: Vec<bool>,
+    values: Vec<Option<ValueId>>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(expression: &'a Expression, absent: Operands, leaves: &'a Leaves<'a>) -> Evaluator<'a> {
+        let values = vec![None; expression.nodes.len()];
+        Evaluator { expression, leaves, absences: expression.absences(absent), values }
+    }
+
+    /// Zero for a node that is absent.
+    pub fn value(&mut self, b: &mut Builder<'_>, node: usize) -> ValueId {
+        if let Some(value) = self.values[node] {
+            return value;
+        }
+        let expression = self.expression;
+        let value = match &expression.nodes[node] {
+            _ if self.absences[node] => emit::zero(b, b.ty(expression.values[node])),
+            Node::Invariant(value) => *value,
+            Node::Op { op, rule, children } => self.apply(b, node, *op, *rule, children),
+            leaf => (self.leaves)(b, leaf),
+        };
+        self.values[node] = Some(value);
+        value
+    }
+
+    /// Whether a `sparse_tensor.select` keeps its operand.
+    pub fn passes(&mut self, b: &mut Builder<'_>, filter: usize) -> ValueId {
+        let expression = self.expression;
+        let (op, _, children) = expression.op(filter).expect("an op");
+        self.region(b, op, 0, &children[..1], &children[1..])
+    }
+
+    fn apply(&mut self, b: &mut Builder<'_>, node: usize, op: OpId, rule: Rule, children: &[usize]) -> ValueId {
+        let lacks = [0, 1].map(|side| children.get(side).is_some_and(|&child| self.absences[child]));
+        match (rule, lacks) {
+            (Rule::Sum | Rule::Difference | Rule::Reduce, [_, true]) => self.value(b, children[0]),
+            (Rule::Sum | Rule::Reduce, [true, _]) => self.value(b, children[1]),
+            (Rule::Difference, [true, _]) if !b.module.op(op).is("arith.subi") => {
+                let value = self.value(b, children[1]);
+                build::unary(b, if b.ty(value).is_float() { "arith.negf" } else { "complex.neg" }, value)
+            }
+            (Rule::Reduce, _) => self.region(b, op, 0, &children[..2], &children[3..]),
+            (Rule::Filter, _) => {
+                let (keeps, value) = (self.passes(b, node), self.value(b, children[0]));
+                let zero = emit::zero(b, b.ty(value));
+                build::select(b, keeps, value, zero)
+            }
+            (Rule::Unary { .. }, [false, _]) => self.region(b, op, 0, &children[..1], &children[1..]),
+            (Rule::Unary { .. }, _) => self.region(b, op, 1, &[], &children[1..]),
+            (Rule::Binary { .. }, [false, false]) => self.region(b, op, 0, &children[..2], &children[2..]),
+            (Rule::Binary { .. }, [false, _]) => self.region(b, op, 1, &children[..1], &children[2..]),
+            (Rule::Binary { .. }, _) => self.region(b, op, 2, &children[1..2], &children[2..]),
+            _ => {
+                let mut map = self.bindings(b, children);
+                b.clone_op(op, &mut map);
+                map[&self.expression.values[node]]
+            }
+        }
+    }
+
+    fn bindings(&mut self, b: &mut Builder<'_>, nodes: &[usize]) -> ValueMap {
+        nodes.iter().map(|&node| (self.expression.values[node], self.value(b, node))).collect()
+    }
+
+    /// An empty region is the identity.
+    fn region(
+        &mut self,
+        b: &mut Builder<'_>,
+        op: OpId,
+        region: usize,
+        arguments: &[usize],
+        taken: &[usize],
+    ) -> ValueId {
+        let arguments: Vec<_> = arguments.iter().map(|&node| self.value(b, node)).collect();
+        let Some(block) = b.module.op(op).region(region).entry().map(|block| block.id()) else { return arguments[0] };
+        let mut map = self.bindings(b, taken);
+        b.inline_block(block, &arguments, &mut map)[0]
+    }
+}

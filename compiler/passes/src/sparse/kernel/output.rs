@@ -1,0 +1,173 @@
+//! Where a kernel's values go.
+
+use rilm_ir::{Builder, Type, ValueId};
+
+use super::plan::Plan;
+use crate::build::{self, Index};
+use crate::sparse::emit::{self, get, put};
+use crate::sparse::entries::{Packer, Repeats};
+use crate::sparse::sort::sorted_order;
+
+/// One row of a sparse result, dense, with a flag for each element that has a value, and a list of those.
+pub struct Workspace {
+    /// The loop that goes along the row.
+    dim: usize,
+    values: ValueId,
+    flags: ValueId,
+    touched: ValueId,
+}
+
+pub enum Target {
+    Dense(ValueId),
+    /// `start` is what a reduction starts from.
+    Sparse {
+        packer: Packer,
+        start: ValueId,
+        workspace: Option<Workspace>,
+    },
+}
+
+/// The loops carry a state: a sparse result's list of entries, and from [`Output::depth`] inward an accumulator.
+pub struct Output<'a> {
+    plan: &'a Plan,
+    target: Target,
+    /// The number of loops that are outside the accumulator.
+    pub depth: Option<usize>,
+}
+
+impl<'a> Output<'a> {
+    pub fn dense(b: &mut Builder<'_>, plan: &'a Plan, init: ValueId) -> Output<'a> {
+        let depth = plan.order.iter().rposition(|&dim| plan.is_output_loop(dim)).map_or(0, |last| last + 1);
+        Output {
+            plan,
+            target: Target::Dense(emit::to_buffer(b, init, false)),
+            depth: plan.accumulates.then_some(depth),
+        }
+    }
+
+    pub fn sparse(b: &mut Builder<'_>, plan: &'a Plan, loop_sizes: &[Index], start: ValueId) -> Output<'a> {
+        let (init, depth) = (plan.kernel.outputs[0].0, plan.order.iter().position(|&dim| !plan.is_output_loop(dim)));
+        let inside = depth.and_then(|depth| plan.order[depth..].iter().find(|&&dim| plan.is_output_loop(dim)));
+        let workspace = inside.map(|&dim| Workspace {
+            dim,
+            values: emit::array(b, loop_sizes[dim], b.ty(start)),
+            flags: emit::zeros(b, loop_sizes[dim], Type::i1()),
+            touched: emit::array(b, loop_sizes[dim], Type::index()),
+        });
+        let sizes = build::dims(b, init);
+        Output { plan, target: Target::Sparse { packer: Packer::new(b.ty(init), &sizes), start, workspace }, depth }
+    }
+
+    pub fn is_dense(&self) -> bool {
+        matches!(self.target, Target::Dense(_))
+    }
+
+    pub fn start(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
+        match &self.target {
+            Target::Dense(_) => Vec::new(),
+            Target::Sparse { packer, .. } => packer.start(b),
+        }
+    }
+
+    pub fn finish(&self, b: &mut Builder<'_>, state: &[ValueId]) -> ValueId {
+        match &self.target {
+            Target::Dense(buffer) => emit::into_tensor(b, *buffer),
+            Target::Sparse { packer, workspace, .. } => {
+                workspace.iter().flat_map(|it| [it.values, it.flags, it.touched]).for_each(|it| build::dealloc(b, it));
+                packer.finish(b, state, Repeats::Replace)
+            }
+        }
+    }
+
+    fn write(&self, b: &mut Builder<'_>, indices: &[Index], state: &[ValueId], value: ValueId) -> Vec<ValueId> {
+        let at = subscripts(b, self.plan, self.plan.output(), indices);
+        match &self.target {
+            Target::Dense(buffer) => {
+                let at = build::index_values(b, &at);
+                build::store(b, value, *buffer, &at);
+                Vec::new()
+            }
+            Target::Sparse { packer, .. } => packer.push(b, state, &at, value),
+        }
+    }
+
+    /// Writes what the loops from [`Output::depth`] inward have accumulated.
+    pub fn accumulate(
+        &self,
+        b: &mut Builder<'_>,
+        indices: &[Index],
+        state: &[ValueId],
+        loops: impl FnOnce(&mut Builder<'_>, &[ValueId]) -> Vec<ValueId>,
+    ) -> Vec<ValueId> {
+        match &self.target {
+            Target::Dense(buffer) => {
+                let old = element(b, self.plan, self.plan.output(), *buffer, indices);
+                let new = loops(b, &[old])[0];
+                self.write(b, indices, state, new)
+            }
+            Target::Sparse { start, workspace: None, .. } => {
+                let untouched = build::zero(b, Type::i1());
+                let reduced = loops(b, &[*start, untouched]);
+                emit::update_if(b, Some(reduced[1]), state, |b| self.write(b, indices, state, reduced[0]))
+            }
+            Target::Sparse { workspace: Some(row), .. } => {
+                let none = build::index(b, 0);
+                let count = loops(b, &[none])[0];
+                let (order, cleared) = (sorted_order(b, row.touched, 1, count), build::zero(b, Type::i1()));
+                let state = build::for_loop(b, emit::upto(count), state, |b, number, state| {
+                    let listed = get(b, order, number);
+                    let (at, mut indices) = (get(b, row.touched, listed), indices.to_vec());
+                    indices[row.dim] = at.into();
+                    put(b, cleared, row.flags, at);
+                    let value = get(b, row.values, at);
+                    self.write(b, &indices, state, value)
+                });
+                build::dealloc(b, order);
+                state
+            }
+        }
+    }
+
+    /// At a point of the innermost loop. `compute` gets the accumulated value, if there is one, and gives the new one.
+    pub fn visit(
+        &self,
+        b: &mut Builder<'_>,
+        indices: &[Index],
+        state: &[ValueId],
+        compute: impl FnOnce(&mut Builder<'_>, Option<ValueId>) -> ValueId,
+    ) -> Vec<ValueId> {
+        match &self.target {
+            _ if self.depth.is_none() => {
+                let value = compute(b, None);
+                self.write(b, indices, state, value)
+            }
+            Target::Dense(_) => vec![compute(b, Some(state[0]))],
+            Target::Sparse { workspace: None, .. } => vec![compute(b, Some(state[0])), build::int(b, 1, Type::i1())],
+            Target::Sparse { start, workspace: Some(row), .. } => {
+                let (at, types) = (indices[row.dim], [b.ty(*start), Type::index()]);
+                let is_touched = get(b, row.flags, at);
+                let again = |b: &mut Builder<'_>| vec![get(b, row.values, at), state[0]];
+                let old = build::if_else(b, is_touched, &types, again, |b| {
+                    let touched = build::int(b, 1, Type::i1());
+                    put(b, touched, row.flags, at);
+                    emit::put_index(b, at, row.touched, state[0]);
+                    vec![*start, emit::next(b, state[0])]
+                });
+                let new = compute(b, Some(old[0]));
+                put(b, new, row.values, at);
+                vec![old[1]]
+            }
+        }
+    }
+}
+
+fn subscripts(b: &mut Builder<'_>, plan: &Plan, operand: usize, indices: &[Index]) -> Vec<Index> {
+    plan.map(operand).results.iter().map(|subscript| build::affine(b, subscript, indices, &[])).collect()
+}
+
+/// The element of a dense operand at a point of the loops.
+pub fn element(b: &mut Builder<'_>, plan: &Plan, operand: usize, buffer: ValueId, indices: &[Index]) -> ValueId {
+    let at = subscripts(b, plan, operand, indices);
+    let at = build::index_values(b, &at);
+    build::load(b, buffer, &at)
+}
