@@ -125,7 +125,9 @@ fn verify_collective(op: Op<'_>) -> Verdict {
     } else {
         return Ok(());
     }
-    for (axis, (&expected, &found)) in expected.iter().zip(result).enumerate() {
+    // MLIR looks at the axis that an all-to-all splits last.
+    let sizes = expected.iter().zip(result).enumerate();
+    for (axis, (&expected, &found)) in sizes.sorted_by_key(|&(index, _)| Some(index as i64) == axis("split_axis")) {
         ensure_plain!(
             op,
             found == DYNAMIC || found == expected,
@@ -163,13 +165,13 @@ fn verify_device(op: Op<'_>, role: &str, group: &[i64]) -> Verdict {
 }
 
 /// The grid axes of each dimension that is split.
-fn split_axes(op: Op<'_>) -> impl Iterator<Item = &[i64]> {
+fn split_axes(op: Op<'_>) -> impl Iterator<Item = Vec<i64>> {
     let lists = items(op.attr("split_axes").and_then(|axes| axes.instance()?.params.first()));
-    lists.iter().filter_map(Attr::as_dense_array).filter(|axes| !axes.is_empty())
+    lists.iter().filter_map(Attr::to_ints).filter(|axes| !axes.is_empty())
 }
 
 fn verify_sharding(op: Op<'_>) -> Verdict {
-    ensure_plain!(op, split_axes(op).flatten().all(|&axis| axis >= 0), "grid axis is expected to be non-negative");
+    ensure_plain!(op, split_axes(op).flatten().all(|axis| axis >= 0), "grid axis is expected to be non-negative");
     ensure_plain!(op, split_axes(op).flatten().all_unique(), "grid axis duplicated");
     let halos = numbers(op, "static_halo_sizes").len();
     ensure!(

@@ -26,6 +26,16 @@ pub(crate) fn register(hooks: &mut Hooks) {
     });
     hooks.op("local_set").verify(|op| verify_stored(op, "result type of local.set"));
     hooks.op("local_tee").verify(|op| verify_stored(op, "output type of local.tee"));
+    hooks.interface("LabelLevelOpInterface").verify(|op| {
+        let is_near =
+            |target: rilm_ir::Block<'_>| target.parent_op().is_some_and(|it| it == op || Some(it) == op.parent());
+        ensure_plain!(
+            op,
+            op.successors().all(is_near),
+            "target should be a block defined in same level than operation or in its region."
+        );
+        Ok(())
+    });
     hooks.op("extend").verify(verify_extend);
     hooks.op("reinterpret").verify(verify_reinterpret);
 }

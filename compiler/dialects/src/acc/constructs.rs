@@ -8,6 +8,7 @@ use super::devices;
 use crate::shaped::checks::numbers;
 use crate::shaped::syntax::verifiers;
 use crate::shared::pieces::{is_opaque, items};
+use crate::shared::region_branch;
 
 const DATA: &str = "dataClauseOperands";
 const MAPPED: &str = "attach copyin copyout create delete detach deviceptr getdeviceptr nocreate present";
@@ -18,6 +19,7 @@ const NOT_ENTERED: &str = "expect data entry operation as defining op";
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.ops(&["kernels", "parallel", "serial"], |op| op.verify(compute));
     hooks.ops(&["declare", "declare_enter", "declare_exit"], |op| op.verify(declare));
+    hooks.op("kernel_environment").interface(region_branch::INTERFACE, region_branch::verify_alternatives);
     hooks.ops(&["init", "shutdown"], |op| op.verify(on_host));
     verifiers(
         hooks,

@@ -187,7 +187,8 @@ fn verify_recipe(op: Op<'_>) -> Verdict {
     }
     if op.is("acc.firstprivate.recipe") {
         ensure!(op, !op.region(1).is_empty(), "expects non-empty copy region");
-        ensure!(op, takes(1, 2), "expects copy region with two arguments of the privatization type");
+        let has_both = op.region(1).args().len() >= 2;
+        ensure!(op, has_both && takes(1, 1), "expects copy region with two arguments of the privatization type");
     }
     let destroy = op.regions().len() - 1;
     ensure!(

@@ -80,32 +80,29 @@ fn parallelism(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
-/// The loops in an op that have no other loop around them there. An unknown op may be one.
-fn outermost_loops<'m>(op: Op<'m>, found: &mut Vec<Op<'m>>) {
-    for child in op.children() {
-        if child.implements("LoopLikeOpInterface") || is_opaque(child) {
-            found.push(child);
-        } else {
-            outermost_loops(child, found);
-        }
-    }
-}
-
-/// A loop without counters stands for as many loops in it as it collapses.
+/// A loop without counters stands for as many loops in it as it collapses, each in the one before.
 fn contained_loops(op: Op<'_>) -> Verdict {
     let depth = items(op.attr("collapse")).iter().filter_map(Attr::as_int).fold(1, i64::max);
-    let mut outer = op;
-    for _ in 0..depth {
-        let mut found = Vec::new();
-        outermost_loops(outer, &mut found);
-        outer = match found[..] {
-            _ if found.iter().copied().any(is_opaque) => return Ok(()),
-            [only] => only,
-            [] => {
-                return Err(op.plain_error("failed to find enough loop-like operations inside container-like acc.loop"));
-            }
-            _ => return Err(op.plain_error("found sibling loops inside container-like acc.loop")),
-        };
+    let is_loop = |it: &Op<'_>| it.implements("LoopLikeOpInterface");
+    let (mut loops, mut has_unknown) = (Vec::new(), false);
+    op.walk(&mut |inner| {
+        has_unknown |= is_opaque(inner);
+        loops.extend(Some(inner).filter(is_loop));
+    });
+    if has_unknown {
+        return Ok(());
     }
+    // The op itself is the first of them.
+    let mut pairs = loops.iter().tuple_windows().take(depth as usize);
+    ensure_plain!(
+        op,
+        pairs.all(|(&outer, inner)| inner.ancestors().find(is_loop) == Some(outer)),
+        "found sibling loops inside container-like acc.loop"
+    );
+    ensure_plain!(
+        op,
+        loops.len() as i64 > depth,
+        "failed to find enough loop-like operations inside container-like acc.loop"
+    );
     Ok(())
 }

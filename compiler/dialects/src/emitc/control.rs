@@ -8,10 +8,12 @@ use super::types::is_integer_like;
 use crate::shaped::checks::numbers;
 use crate::shaped::syntax::verifiers;
 use crate::shared::pieces::{is_opaque, last_op, text};
+use crate::shared::region_branch;
 
 const YIELD: &str = "emitc.yield";
 
 pub(super) fn register(hooks: &mut Hooks) {
+    hooks.op("if").interface(region_branch::INTERFACE, region_branch::verify_alternatives);
     hooks.op("for").verify_regions(for_body);
     verifiers(hooks, &[("do", do_while), ("expression", expression), ("switch", switch), ("yield", yielded)]);
 }

@@ -8,13 +8,12 @@ use crate::shared::pieces::{is_a, wrapped};
 use crate::shared::{Refusal, require};
 
 pub(super) fn register(hooks: &mut Hooks) {
-    let tests: [(_, fn(Type) -> bool); 4] = [
-        ("isSupportedEmitCType", is_supported),
-        ("isSupportedIntegerType", is_integer),
-        ("isSupportedFloatType", is_float),
-        ("isIntegerIndexOrOpaqueType", is_integer_like),
-    ];
-    hooks.checks.functions.extend(tests.map(|(name, test)| (name, Function::TypeTest(test))));
+    hooks.checks.functions.extend([
+        ("isSupportedEmitCType", Function::TypeTest(is_supported)),
+        ("isSupportedIntegerType", Function::TypeTest(is_integer)),
+        ("isSupportedFloatType", Function::TypeTest(is_float)),
+        ("isIntegerIndexOrOpaqueType", Function::TypeTest(is_integer_like)),
+    ]);
     hooks.ty("array").syntax(|p| p.enclosed("", parse_array), print_array).shape(shape).verify(|it| {
         require!(shape(it).is_none_or(|(shape, _)| shape != Some(&[])), "shape must not be empty");
         Ok(())

@@ -95,6 +95,8 @@ fn position(op: Op<'_>) -> String {
         if containers.clone().nth(1).is_some() {
             end_nest(&mut name, &mut depth);
             name += &format!("_s{}", containers.position(|sibling| sibling == step).unwrap_or(0));
+        } else if step == op && depth == 0 && level > 0 && step.parent().is_some_and(|it| it.regions().len() == 1) {
+            name += "_s0";
         }
         depth += usize::from(step.is(LOOP));
     }

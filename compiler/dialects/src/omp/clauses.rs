@@ -108,7 +108,7 @@ pub(super) fn copyprivates(op: Op<'_>) -> Verdict {
     );
     for (variable, symbol) in variables.types().zip(symbols) {
         let copy = declaration(op, symbol, &["func.func", "llvm.func"], "copy function")?;
-        let of_llvm = || Some(type_attr(copy, function::TYPE)?.instance()?.params.get(1)?.as_array()?);
+        let of_llvm = || type_attr(copy, function::TYPE)?.instance()?.params.get(1)?.as_array();
         let inputs: Vec<_> = match (function::signature(copy), of_llvm()) {
             (Some((inputs, _)), _) => inputs.to_vec(),
             (_, Some(inputs)) => inputs.iter().filter_map(Attr::as_type).collect(),

@@ -3,6 +3,7 @@
 use rilm_ir::check::Function;
 use rilm_ir::{Attr, Error, Op, OpKind, Type, TypeKind, Value, Verdict, find_attr};
 use rilm_syntax::Hooks;
+use rustc_hash::FxHashSet;
 
 use crate::shared::function::ARGUMENT_ATTRS;
 use crate::shared::pieces::{is_a, items};
@@ -34,8 +35,11 @@ const CONSUME_TARGET: [&str; 13] = [
 ];
 
 pub(super) fn register(hooks: &mut Hooks) {
-    let tests: [(_, fn(Type) -> bool); 3] = [(OPS, holds_ops), (VALUES, holds_values), (PARAMS, holds_params)];
-    hooks.checks.functions.extend(tests.map(|(name, test)| (name, Function::TypeTest(test))));
+    hooks.checks.functions.extend([
+        (OPS, Function::TypeTest(holds_ops)),
+        (VALUES, Function::TypeTest(holds_values)),
+        (PARAMS, Function::TypeTest(holds_params)),
+    ]);
     hooks.ty("param").verify(|it| {
         let width = it.params.first().and_then(Attr::as_type).filter(|ty| ty.is_int()).and_then(Type::width);
         require!(width.is_some_and(|width| width <= 64), "only supports integer types with width <=64");
@@ -89,26 +93,39 @@ pub(super) fn included(include: Op<'_>) -> Option<Op<'_>> {
     include.lookup_symbol(include.attr("target")?).filter(|callee| callee.is("transform.named_sequence"))
 }
 
-/// Whether the op is known to consume its operand.
-fn consumes(op: Op<'_>, index: usize) -> bool {
-    match op.name() {
-        "transform.include" => included(op).is_some_and(|callee| is_marked(callee, index, CONSUMED)),
-        "transform.sequence" | "transform.foreach" => {
-            op.body().and_then(|body| body.args().get(index)).is_some_and(is_consumed_in_block)
+/// Whether the op is known to consume one of these operands, itself or through the argument of its body.
+fn any_consumed<'m>(uses: impl IntoIterator<Item = (Op<'m>, usize)>) -> bool {
+    let (mut pending, mut seen) = (Vec::from_iter(uses), FxHashSet::default());
+    while let Some((op, index)) = pending.pop() {
+        let is_consumed = match op.name() {
+            "transform.include" => included(op).is_some_and(|callee| is_marked(callee, index, CONSUMED)),
+            "transform.sequence" | "transform.foreach" => {
+                let argument = op.body().and_then(|body| body.args().get(index));
+                pending.extend(argument.filter(|it| seen.insert(it.id())).into_iter().flat_map(uses_in_block));
+                false
+            }
+            name if CONSUME_TARGET.contains(&name) => index == 0,
+            _ => op.implements("FunctionalStyleTransformOpTrait"),
+        };
+        if is_consumed {
+            return true;
         }
-        name if CONSUME_TARGET.contains(&name) => index == 0,
-        _ => op.implements("FunctionalStyleTransformOpTrait"),
     }
+    false
+}
+
+fn uses_in_block(argument: Value<'_>) -> impl Iterator<Item = (Op<'_>, usize)> {
+    argument.uses().filter(move |(user, _)| user.block() == argument.block())
 }
 
 /// Whether an op directly in the argument's block is known to consume it.
 pub(super) fn is_consumed_in_block(argument: Value<'_>) -> bool {
-    argument.uses().any(|(user, index)| user.block() == argument.block() && consumes(user, index))
+    any_consumed(uses_in_block(argument))
 }
 
 /// `fault` words the error, given how the message ends.
 pub(super) fn verify_single_consumer(handle: Value<'_>, fault: impl FnOnce(&str) -> Error) -> Verdict {
-    let mut consumers = handle.uses().filter(|&(user, index)| lacks(user, TRANSFORM) || consumes(user, index));
+    let mut consumers = handle.uses().filter(|&(user, index)| lacks(user, TRANSFORM) || any_consumed([(user, index)]));
     let (Some(first), Some(second)) = (consumers.next(), consumers.next()) else { return Ok(()) };
     Err([first, second].into_iter().fold(fault("has more than one potential consumer"), |error, (user, index)| {
         error.with_note(user.span(), format!("used here as operand #{index}"))

@@ -19,7 +19,8 @@ pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("structured.split").syntax(parse_split, print_split);
     hooks.op("test_transform_op").syntax(parse_message, print_message);
     hooks.op("foreach_match").result_names(|op, name| {
-        op.results().iter().zip(["updated_root", "yielded"]).for_each(|(result, text)| name(result, text));
+        let names = std::iter::once("updated_root").chain(std::iter::repeat("yielded"));
+        op.results().iter().zip(names).for_each(|(result, text)| name(result, text));
     });
     let semi_function = Directive::new(parse_semi_function, print_semi_function);
     hooks.directive("SemiFunctionType", semi_function.public(|it| matches!(it, [Slot::Types(_), Slot::Types(_), ..])));
@@ -80,7 +81,7 @@ fn print_dims(p: &mut Printer<'_>, parts: Parts<'_>) {
 
 fn parse_selection(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {
     if let Some(region) = p.optional_integer::<i64>()? {
-        slots.set_attr(0, Attr::i64(region));
+        slots.set_attr(0, Attr::index(region));
         return Ok(());
     }
     let missing = "expected either an integer attribute or a transform.param operand";

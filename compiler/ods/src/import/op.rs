@@ -232,6 +232,8 @@ fn successor(argument: DagArgument<'_>) -> SuccessorSpec {
 /// The string that an inline `getDefaultDialect` returns. One that is defined elsewhere names the op's own dialect.
 fn default_dialect(op: Record<'_>, traits: &[Record<'_>]) -> Option<&'static str> {
     const METHOD: &str = "getDefaultDialect";
+    // Without the interface, MLIR never calls the method.
+    traits.iter().find(|record| record.str("cppInterfaceName") == Some("OpAsmOpInterface"))?;
     let after = ["extraClassDeclaration", "extraClassDefinition"]
         .iter()
         .find_map(|field| Some(op.str(field)?.split_once(METHOD)?.1));

@@ -219,7 +219,9 @@ impl Reader<'_> {
         loop {
             let region = next_region(p, self.state, group);
             p.region_into(region, &[])?;
-            if spec.implicit_terminator().is_some() {
+            if optional && p.module.region(region).is_empty() {
+                // `{}` that opens an optional group stays without a block.
+            } else if spec.implicit_terminator().is_some() {
                 p.ensure_terminator(self.state, region);
             } else if spec.has(Flag::SingleBlock) {
                 p.ensure_block(region);
