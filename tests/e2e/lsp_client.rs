@@ -10,6 +10,9 @@ use crate::support::{RILM, Scratch};
 /// In a test's text, marks the cursor.
 const CURSOR: char = '¦';
 
+/// The server is ended after this long, so that a test which waits in vain fails.
+const LONGEST_SECONDS: &str = "120";
+
 pub struct Editor {
     pub server: Child,
     pub input: ChildStdin,
@@ -36,7 +39,13 @@ impl Editor {
     pub fn open_among(files: &[(&str, &str)], marked: &str) -> Editor {
         let (scratch, text) = (Scratch::with(files), marked.replace(CURSOR, ""));
         scratch.write("a.mlir", &text);
-        let mut server = scratch.command(RILM).arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = scratch
+            .command("timeout")
+            .args([LONGEST_SECONDS, RILM, "lsp"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut editor = Editor {
             input: server.stdin.take().unwrap(),
             output: BufReader::new(server.stdout.take().unwrap()),
@@ -171,7 +180,7 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        _ = self.server.kill();
+        _ = self.input.write_all(b"Content-Length: 17\r\n\r\n{\"method\":\"exit\"}");
         _ = self.server.wait();
     }
 }

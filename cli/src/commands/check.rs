@@ -60,7 +60,7 @@ pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
         let (report, passed) =
             outcome.or_else(|error| writeln!(io.stderr, "error: {error:#}").map(|()| (Vec::new(), false)))?;
         // A reader that has gone away changes nothing about the status.
-        _ = if args.format == Format::Json { &mut io.stdout } else { &mut io.stderr }.write_all(&report);
+        _ = if args.format == Format::Json { &mut *io.stdout } else { &mut *io.stderr }.write_all(&report);
         if !passed {
             status = Status::Failure;
         }

@@ -4,7 +4,7 @@ use rilm_ir::{Diagnostic, Module, Op};
 use rilm_passes::gpu::first_env;
 use rilm_syntax::Chunk;
 
-use crate::lower::{Cpu, CpuOutput, GpuOutput, GpuTarget, Options, build_for_cpu, build_for_gpu};
+use crate::lower::{Artifact, Cpu, CpuOutput, GpuOutput, GpuTarget, Options, build_for_cpu, build_for_gpu};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -36,7 +36,13 @@ impl Target {
     fn obstacle(self, mut module: Module) -> Option<Box<Diagnostic>> {
         match self.gpu() {
             Some(gpu) => build_for_gpu(&mut module, &Options::default(), gpu, GpuOutput::Binary).err(),
-            None => build_for_cpu(&mut module, &Options::default(), &Cpu::new(None, None).ok()?, CpuOutput::Mlir).err(),
+            None => build_for_cpu(
+                &mut module,
+                &Options::default(),
+                &Cpu::new(None, None).ok()?,
+                CpuOutput::Compiled(Artifact::LlvmIr),
+            )
+            .err(),
         }
     }
 }

@@ -143,7 +143,7 @@ impl FloatKind {
         }
     }
 
-    fn decimal_of(self, value: impl Float + std::fmt::Display, bits: u128) -> Option<String> {
+    fn decimal_of(self, value: impl Float, bits: u128) -> Option<String> {
         if !value.is_finite() {
             return None;
         }

@@ -229,6 +229,7 @@ impl Linker<'_> {
             || (self.is_recovering && dialect_of(defined).is_some() && dialect_of(defined) == dialect_of(used))
     }
 
+    #[expect(clippy::boxed_local, reason = "errors are made boxed")]
     fn report(&mut self, op: OpId, error: Error, cause: Option<OpId>) {
         self.loose_ends += 1;
         let op = self.module.op(op);

@@ -48,10 +48,13 @@ impl Piece {
     }
 }
 
+/// A piece with its offset.
+type Placed = (u32, Arc<Piece>);
+
 #[derive(Default)]
 struct Pieces {
-    /// Each with its offset. None is empty.
-    list: Vec<(u32, Arc<Piece>)>,
+    /// None is empty.
+    list: Vec<Placed>,
     first_lines: OnceLock<Vec<u32>>,
 }
 
@@ -161,9 +164,8 @@ impl Source {
     /// The part of this text that `new` replaces, and the length of what stands there instead.
     pub fn difference(&self, new: &Source) -> (Span, u32) {
         let (ours, theirs) = (&self.0.list, &new.0.list);
-        let is_shared =
-            |(a, b): &(&(u32, Arc<Piece>), &(u32, Arc<Piece>))| Arc::ptr_eq(&a.1, &b.1) || a.1.bytes == b.1.bytes;
-        let size = |(a, _): (&(u32, Arc<Piece>), _)| a.1.bytes.len() as u32;
+        let is_shared = |(a, b): &(&Placed, &Placed)| Arc::ptr_eq(&a.1, &b.1) || a.1.bytes == b.1.bytes;
+        let size = |(a, _): (&Placed, _)| a.1.bytes.len() as u32;
         let shortest = self.len().min(new.len());
         let mut prefix: u32 = ours.iter().zip(theirs).take_while(is_shared).map(size).sum();
         let mut suffix: u32 = ours.iter().rev().zip(theirs.iter().rev()).take_while(is_shared).map(size).sum();

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rilm_ir::{AffineMap, Attr, Result, find_attr};
-use rilm_syntax::TokenKind::{Colon, Comma, Equal, Greater, LBrace, LSquare, Less, RSquare};
+use rilm_syntax::TokenKind::{Colon, Comma, Eof, Equal, Greater, Hash, LBrace, LSquare, Less, Question, RSquare};
 use rilm_syntax::{Delimiter, Parser};
 
 use super::text::{bracketed, mismatch};
@@ -70,8 +70,7 @@ pub fn combining_kind(p: &mut Parser<'_>) -> Result<String> {
 pub fn strided_layout(p: &mut Parser<'_>) -> Result<String> {
     p.bump();
     p.expect(Colon)?;
-    let (_, offset) =
-        p.spelled(|p| if p.eat(rilm_syntax::TokenKind::Question) { Ok(0) } else { p.integer::<i64>() })?;
+    let (_, offset) = p.spelled(|p| if p.eat(Question) { Ok(0) } else { p.integer::<i64>() })?;
     p.expect(Comma)?;
     p.expect_keyword("strides")?;
     p.expect(Colon)?;
@@ -114,19 +113,20 @@ fn fields(p: &mut Parser<'_>) -> Result<String> {
         .join(", "))
 }
 
+fn skip_part(p: &mut Parser<'_>) -> Result {
+    while !matches!(p.token().kind, Comma | Greater | Eof) {
+        p.bump();
+    }
+    Ok(())
+}
+
 /// Its limits were a dictionary.
 pub fn target_env(p: &mut Parser<'_>) -> Result<String> {
     p.bump();
     let parts = p.list(Delimiter::Angle, |p| match p.token().kind {
         LBrace => Ok(format!("#spirv.resource_limits<{}>", fields(p)?)),
-        rilm_syntax::TokenKind::Hash => spirv_symbol(p),
-        _ => Ok(p
-            .spelled(|p| {
-                Ok(while !matches!(p.token().kind, Comma | Greater | rilm_syntax::TokenKind::Eof) {
-                    p.bump();
-                })
-            })?
-            .1),
+        Hash => spirv_symbol(p),
+        _ => Ok(p.spelled(skip_part)?.1),
     })?;
     Ok(format!("#spirv.target_env<{}>", parts.join(", ")))
 }

@@ -2,13 +2,27 @@
 
 use super::aliases::Aliased;
 use super::{AttrPrinter, Print};
-use crate::{Attr, Signedness, Type, TypeKind};
+use crate::{Attr, AttrKind, Signedness, Type, TypeKind};
 
-/// Whether the type holds nothing that could have an alias, so that it is always spelled the same.
+/// Whether the type is always spelled the same: nothing in it could have an alias, or is a name that refers back.
 fn is_plain(ty: Type) -> bool {
     match ty.kind() {
         TypeKind::Int(..) | TypeKind::Index | TypeKind::Float(_) | TypeKind::None | TypeKind::Complex(_) => true,
-        _ => ty.is_shaped() && ty.encoding().or(ty.layout()).or(ty.memory_space()).is_none() && is_plain(ty.element()),
+        TypeKind::Dialect(instance) => instance.def.hooks.alias.is_none() && instance.params.iter().all(is_plain_attr),
+        _ => {
+            ty.is_shaped()
+                && [ty.encoding(), ty.layout(), ty.memory_space()].into_iter().flatten().all(is_plain_attr)
+                && is_plain(ty.element())
+        }
+    }
+}
+
+fn is_plain_attr(attr: &Attr) -> bool {
+    match attr.kind() {
+        AttrKind::Int(..) | AttrKind::Strided { .. } | AttrKind::Absent => true,
+        AttrKind::Type(ty) => is_plain(*ty),
+        AttrKind::Array(items) => items.iter().all(is_plain_attr),
+        _ => false,
     }
 }
 

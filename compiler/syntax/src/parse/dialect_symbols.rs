@@ -173,8 +173,8 @@ impl<'s> Parser<'s> {
             self.looked_at(at);
             self.plain_error(format!("unbalanced '{bracket}' character in pretty dialect name"))
         };
-        let mut pieces = (self.source.piece_at(start)..).map_while(|index| self.source.piece(index));
-        while let Some((base, text)) = pieces.next() {
+        let pieces = (self.source.piece_at(start)..).map_while(|index| self.source.piece(index));
+        for (base, text) in pieces {
             let mut at = start.saturating_sub(base) as usize;
             while let Some(&byte) = text.get(at) {
                 let mut length = 1;

@@ -248,7 +248,10 @@ impl<'s> Parser<'s> {
     fn push_scalar(&self, bytes: &mut Vec<u8>, token: Token<'_>, negative: bool, ty: Type) -> Result {
         let fail = |message: &str| Err(self.plain_error_at(token.span(), message));
         let width = ty.scalar_width().unwrap_or(0);
-        let wide = |value: BigInt| (value & ((BigInt::from(1) << width) - 1u8)).to_bytes_le().1;
+        let mut push_wide = |value: BigInt| {
+            bytes.extend((value & ((BigInt::from(1) << width) - 1u8)).to_bytes_le().1);
+            Ok(())
+        };
         let bits = match (ty.float_kind(), token.kind) {
             (Some(kind), _) => self.float_literal(token, negative, kind)?,
             _ if negative && ty.is_unsigned() => {
@@ -260,8 +263,8 @@ impl<'s> Parser<'s> {
             (_, TokenKind::Word) => token.is_word("true").into(),
             _ => match integer_of_type(token, negative, ty) {
                 Some(AttrKind::Int(value, _)) if width < 128 => value as u128 & ((1 << width) - 1),
-                Some(AttrKind::Int(value, _)) => return Ok(bytes.extend(wide(value.into()))),
-                Some(AttrKind::WideInt(value, _)) => return Ok(bytes.extend(wide(value))),
+                Some(AttrKind::Int(value, _)) => return push_wide(value.into()),
+                Some(AttrKind::WideInt(value, _)) => return push_wide(value),
                 _ => return fail("integer constant out of range for type"),
             },
         };

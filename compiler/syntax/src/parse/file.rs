@@ -60,7 +60,7 @@ impl Parser<'_> {
             if let Err(error) = read {
                 self.report(error)?;
                 self.seek(start.end());
-                while !self.at(TokenKind::Eof) && !(self.token.indent.is_some() && self.starts_op(0)) {
+                while !self.at_next_op() {
                     self.bump();
                 }
             }

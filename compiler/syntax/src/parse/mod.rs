@@ -409,6 +409,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Returns `first`, and keeps a second error that MLIR gives for the same fault. Only `rilm opt` shows it.
+    #[expect(clippy::boxed_local, reason = "errors are made boxed")]
     pub fn followed_by(&mut self, first: Error, second: Error) -> Error {
         if !self.at(TokenKind::Error) {
             self.follow_ups.push(*second);

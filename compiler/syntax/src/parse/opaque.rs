@@ -127,6 +127,10 @@ impl<'s> Parser<'s> {
         }
     }
 
+    pub(super) fn at_next_op(&mut self) -> bool {
+        self.at(Eof) || (self.token.indent.is_some() && self.starts_op(0))
+    }
+
     /// The token after `%a, %b:2 =`, if that is next.
     fn name_after_results(&self) -> Option<Token<'s>> {
         let mut ahead = self.look_ahead();
@@ -160,7 +164,7 @@ impl<'s> Parser<'s> {
     pub(super) fn skip_broken_header(&mut self, block: BlockId, from: u32) {
         let mut known = self.module.block(block).args().len();
         self.seek(from);
-        while !self.at(Eof) && !self.at(RBrace) && !(self.token.indent.is_some() && self.starts_op(0)) {
+        while !self.at(RBrace) && !self.at_next_op() {
             match self.at(Percent).then(|| self.value_name()) {
                 Some(Ok(name)) if known == 0 => self.add_argument(block, &Argument::new(name, Type::wildcard())),
                 Some(_) => known -= 1,

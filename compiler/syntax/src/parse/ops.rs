@@ -343,11 +343,8 @@ impl<'s> Parser<'s> {
     fn admit_unregistered(&mut self, name: &'static str, span: Span) -> Result {
         let message = match name.split_once('.').and_then(|(dialect, _)| self.registry.dialect(dialect)) {
             _ if self.is_recovering() => {
-                return Ok(self.notices.push(Notice {
-                    span,
-                    kind: NoticeKind::Unknown { op: name },
-                    replacement: None,
-                }));
+                self.notices.push(Notice { span, kind: NoticeKind::Unknown { op: name }, replacement: None });
+                return Ok(());
             }
             Some(dialect) if !dialect.allows_unknown_ops => {
                 format!(
