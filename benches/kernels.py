@@ -84,8 +84,9 @@ def measure(library, op, types, reference):
     return min(timeit.repeat(call, number=10, repeat=30)) / 10, build_time
 
 
-with tempfile.TemporaryDirectory() as folder:
-    print(f"{'kernel':16}{'run, ms':>10}{'build, ms':>12}")
-    for number, (name, kernel) in enumerate(KERNELS.items()):
-        run_time, build_time = measure(str(Path(folder, f"{number}.so")), *kernel)
-        print(f"{name:16}{1e3 * run_time:10.3f}{1e3 * build_time:12.0f}")
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        print(f"{'kernel':16}{'run, ms':>10}{'build, ms':>12}")
+        for number, (name, kernel) in enumerate(KERNELS.items()):
+            run_time, build_time = measure(str(Path(folder, f"{number}.so")), *kernel)
+            print(f"{name:16}{1e3 * run_time:10.3f}{1e3 * build_time:12.0f}")

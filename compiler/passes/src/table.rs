@@ -173,10 +173,12 @@ pub static PASSES: &[Pass] = &[
                 kind: OptionKind::Flag,
                 summary: "Make the outermost loop an scf.parallel where that is safe",
             },
+            PassOption { name: "vectorize", kind: OptionKind::Flag, summary: "Run innermost loops on vectors" },
         ],
         run: |module, arguments| {
-            let [scatter, parallel] = ["scatter", "parallel"].map(|name| arguments.flag(name) == Some(true));
-            crate::sparse::sparsify(module, crate::sparse::Strategy { scatter, parallel })
+            let [scatter, parallel, vectorize] =
+                ["scatter", "parallel", "vectorize"].map(|name| arguments.flag(name) == Some(true));
+            crate::sparse::sparsify(module, crate::sparse::Strategy { scatter, parallel, vectorize })
         },
     },
     Pass {

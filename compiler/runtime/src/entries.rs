@@ -43,6 +43,15 @@ enum Symmetry {
     Hermitian,
 }
 
+/// What the reader of a file asks for.
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub rank: usize,
+    pub takes_complex: bool,
+    /// Whether a symmetric matrix gets both of its triangles, rather than the one that is listed.
+    pub mirrors: bool,
+}
+
 /// A line that is neither blank nor a comment.
 struct Line<'a> {
     number: usize,
@@ -114,9 +123,10 @@ impl Entries {
         has_extension(path, "mtx") || has_extension(path, "tns")
     }
 
-    /// Reads either format for a tensor of this rank. A FROSTT file may have two more lines in front: its rank and
+    /// Reads either format. A FROSTT file may have two more lines in front: its rank and
     /// number of entries, and its sizes.
-    pub fn parse(text: &str, rank: usize, takes_complex: bool) -> Result<Entries, EntriesError> {
+    pub fn parse(text: &str, wanted: Wanted) -> Result<Entries, EntriesError> {
+        let Wanted { rank, takes_complex, mirrors } = wanted;
         let all = (1..)
             .zip(text.trim_start_matches('\u{feff}').lines())
             .map(|(number, text)| Line { number, text: text.trim() });
@@ -148,6 +158,9 @@ impl Entries {
             entries.sizes = header()?.sizes(rank)?;
         } else {
             (entries.sizes, entries.is_open) = (vec![0; rank], true);
+        }
+        if !mirrors {
+            kind.1 = Symmetry::General;
         }
         let mut found = 0;
         for line in lines {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rilm_ir::Type;
 
 use crate::LibraryArgument;
-use crate::entries::{self, Entries};
+use crate::entries::{self, Entries, Wanted};
 
 thread_local! {
     /// The file that was opened last.
@@ -58,7 +58,9 @@ impl FileFunction {
                     let path = path_of(index(0))?;
                     let failed = |cause: String| fault(format!("cannot read '{}': {cause}", path.display()));
                     let bytes = std::fs::read(&path).map_err(|cause| failed(cause.to_string()))?;
-                    let parsed = Entries::parse(&String::from_utf8_lossy(&bytes), index(1), index(2) != 0);
+                    // MLIR stores only the listed triangle of a symmetric matrix, and programs count on that.
+                    let wanted = Wanted { rank: index(1), takes_complex: index(2) != 0, mirrors: false };
+                    let parsed = Entries::parse(&String::from_utf8_lossy(&bytes), wanted);
                     *opened = parsed.map_err(|cause| failed(cause.to_string()))?;
                     Some(opened.count() as u128)
                 }

@@ -31,3 +31,15 @@ func.func @minus_dense(%a: tensor<8x6xf32, #csr>, %b: tensor<8x6xf32>) -> tensor
   %r = linalg.sub ins(%a, %b : tensor<8x6xf32, #csr>, tensor<8x6xf32>) outs(%b : tensor<8x6xf32>) -> tensor<8x6xf32>
   return %r : tensor<8x6xf32>
 }
+
+// CHECK-LABEL: func @sampled
+//   CHECK-NOT:   linalg.matmul
+//       CHECK:   scf.for
+//       CHECK:     scf.for
+//       CHECK:       scf.for {{.*}} to %c5
+func.func @sampled(%s: tensor<8x6xf32, #csr>, %a: tensor<8x5xf32>, %b: tensor<5x6xf32>) -> tensor<8x6xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<8x6xf32>
+  %p = linalg.matmul ins(%a, %b : tensor<8x5xf32>, tensor<5x6xf32>) outs(%zeros : tensor<8x6xf32>) -> tensor<8x6xf32>
+  %r = linalg.mul ins(%p, %s : tensor<8x6xf32>, tensor<8x6xf32, #csr>) outs(%zeros : tensor<8x6xf32>) -> tensor<8x6xf32>
+  return %r : tensor<8x6xf32>
+}

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rilm_ir::{Attr, Module, Op, Type, compatible_shapes, nearest, storage_bytes};
 use rilm_passes::rewrite::find_ops;
 use rilm_passes::sparse::is_sparse;
-use rilm_runtime::entries::Entries;
+use rilm_runtime::entries::{Entries, Wanted};
 use rilm_runtime::{Tensor, npy};
 use rilm_syntax::Source;
 
@@ -168,9 +168,9 @@ fn has_entries(ty: Type) -> bool {
 fn read_entries(input: &str, ty: Type, io: &Io<'_>) -> anyhow::Result<(Type, [Tensor; 3])> {
     ensure!(has_entries(ty), "expected {ty}, but got the entries of a tensor from '{input}'");
     let context = || format!("cannot read '{input}'");
-    let (bytes, is_complex) =
-        (std::fs::read(io.resolve(input)).with_context(context)?, ty.element().complex_part().is_some());
-    let mut entries = Entries::parse(&String::from_utf8_lossy(&bytes), ty.rank(), is_complex).with_context(context)?;
+    let bytes = std::fs::read(io.resolve(input)).with_context(context)?;
+    let wanted = Wanted { rank: ty.rank(), takes_complex: ty.element().complex_part().is_some(), mirrors: true };
+    let mut entries = Entries::parse(&String::from_utf8_lossy(&bytes), wanted).with_context(context)?;
     entries.widen(ty.shape());
     let found = Type::tensor(&entries.sizes, ty.element());
     ensure!(compatible_shapes(ty.shape(), found.shape()), "expected {ty}, but got {found} from '{input}'");

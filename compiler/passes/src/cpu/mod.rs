@@ -41,6 +41,8 @@ pub const TENSOR_ARGUMENTS: &str = "rilm.tensor_arguments";
 
 /// The whole lowering, down to the ops that have LLVM instructions.
 pub fn lower_for_cpu(module: &mut Module, options: &Options, target: &Target) -> Result {
+    // A sparse argument becomes several, so that comes first.
+    crate::sparse::lower_sparse_tensors(module)?;
     mark_tensor_arguments(module);
     lower_to_buffers(module, options).map_err(|error| naming_target(error, "cpu"))?;
     thread_parallel_loops(module)?;

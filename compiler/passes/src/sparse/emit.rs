@@ -1,9 +1,9 @@
 //! Short ways to write code on arrays of one dimension.
 
-use rilm_ir::{Attr, Builder, InsertPoint, RegionId, Type, ValueId};
+use rilm_ir::{Attr, Builder, InsertPoint, Module, Op, RegionId, Type, ValueId, ValueMap};
 
 use crate::build::{self, Index};
-use crate::rewrite::results;
+use crate::rewrite::{find_ops, results};
 
 /// Marks a `bufferization.to_tensor` after which nothing else uses or frees the memref.
 pub(crate) const TAKES_OVER: &str = "rilm.takes_over";
@@ -133,6 +133,12 @@ fn convert_by_way_of(b: &mut Builder<'_>, value: ValueId, between: Type, to: Typ
     convert_number(b, value, to)
 }
 
+/// A vector itself, and a scalar in each of so many lanes.
+pub fn in_lanes(b: &mut Builder<'_>, value: ValueId, lanes: i64) -> ValueId {
+    let ty = b.ty(value);
+    if ty.is_vector() { value } else { b.value("vector.broadcast", &[value], Type::vector(&[lanes], ty)) }
+}
+
 pub fn types_of(b: &Builder<'_>, values: &[ValueId]) -> Vec<Type> {
     values.iter().map(|&value| b.ty(value)).collect()
 }
@@ -239,4 +245,18 @@ pub fn call(
     }
     let op = b.op("func.call").operands(arguments).attr("callee", callee).results(result_types).insert();
     results(b.module, op)
+}
+
+/// [`call`] puts functions in the outermost module. This gives each module inside it a copy of those that it calls.
+pub fn supply_nested_modules(module: &mut Module) {
+    let missing = |call: Op<'_>| {
+        let callee =
+            call.attr("callee").filter(|callee| call.is("func.call") && call.lookup_symbol(callee).is_none())?;
+        Some((call.module().root().lookup_inside(callee)?.id(), call.symbol_table()?.body()?.id()))
+    };
+    while let Some((function, block)) =
+        find_ops(module, |op| missing(op).is_some()).first().and_then(|&call| missing(module.op(call)))
+    {
+        Builder::new(module, InsertPoint::End(block), function).clone_op(function, &mut ValueMap::default());
+    }
 }

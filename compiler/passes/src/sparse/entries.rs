@@ -9,6 +9,8 @@ use super::storage::{Layout, Storage};
 use crate::build::{self, Index};
 
 const FIRST_CAPACITY: i64 = 64;
+const WIDE_COORDINATE: &str = "a coordinate does not fit the encoding's crdWidth";
+const WIDE_POSITION: &str = "a position does not fit the encoding's posWidth";
 
 /// What becomes of entries with the same coordinates.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,19 +23,43 @@ pub enum Repeats {
 pub struct Packer {
     layout: Layout,
     sizes: Vec<Index>,
+    /// The positions of the last level, where the list is written straight to its coordinates and the values.
+    direct: Option<ValueId>,
 }
 
 impl Packer {
     pub fn new(ty: Type, sizes: &[Index]) -> Packer {
-        Packer { layout: Layout::of(ty), sizes: sizes.to_vec() }
+        Packer { layout: Layout::of(ty), sizes: sizes.to_vec(), direct: None }
+    }
+
+    /// For entries that come in the order of storage, each once. A format like CSR then needs no packing.
+    pub fn in_order(b: &mut Builder<'_>, ty: Type, sizes: &[Index]) -> Packer {
+        let mut packer = Packer::new(ty, sizes);
+        let last = packer.layout.depth() - 1;
+        if packer.layout.fields == [Field::Positions(last), Field::Coordinates(last)]
+            && packer.layout.format(last) == LevelFormat::Compressed
+        {
+            let rows = packer.rows(b);
+            let length = build::add(b, rows, 1);
+            packer.direct = Some(emit::zeros(b, length, packer.layout.encoding.position_type()));
+        }
+        packer
+    }
+
+    /// The number of positions above the last level, if the levels there are dense.
+    fn rows(&self, b: &mut Builder<'_>) -> Index {
+        let sizes: Vec<_> =
+            (0..self.layout.depth() - 1).map(|level| self.layout.level_size(b, &self.sizes, level)).collect();
+        build::product(b, &sizes)
     }
 
     fn width(&self) -> i64 {
-        self.layout.depth() as i64
+        if self.direct.is_some() { 1 } else { self.layout.depth() as i64 }
     }
 
     pub fn start(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
-        let keys = emit::array(b, FIRST_CAPACITY * self.width(), Type::index());
+        let key = if self.direct.is_some() { self.layout.encoding.coordinate_type() } else { Type::index() };
+        let keys = emit::array(b, FIRST_CAPACITY * self.width(), key);
         vec![keys, emit::array(b, FIRST_CAPACITY, self.layout.ty.element()), build::index(b, 0)]
     }
 
@@ -48,16 +74,44 @@ impl Packer {
             };
             [(list[0], 2 * self.width()), (list[1], 2)].map(grow).to_vec()
         });
-        for (level, expr) in (0i64..).zip(&self.layout.encoding.dim_to_level.results) {
-            let (key, at) = (build::affine(b, expr, coordinates, &[]), emit::offset(b, count, self.width(), level));
+        let encoding = &self.layout.encoding;
+        let mut keys: Vec<_> =
+            encoding.dim_to_level.results.iter().map(|it| build::affine(b, it, coordinates, &[])).collect();
+        let total = emit::next(b, count);
+        if let Some(ends) = self.direct {
+            let row = keys.drain(..self.layout.depth() - 1).enumerate().fold(Index::Const(0), |row, (level, key)| {
+                let size = self.layout.level_size(b, &self.sizes, level);
+                emit::offset(b, row, size, key)
+            });
+            let (at, key) = (emit::next(b, row), build::index(b, keys[0]));
+            assert_fits(b, key, encoding.coordinate_width, WIDE_COORDINATE);
+            put_index(b, total, ends, at);
+        }
+        for (level, key) in (0i64..).zip(keys) {
+            let at = emit::offset(b, count, self.width(), level);
             put_index(b, key, arrays[0], at);
         }
         put(b, value, arrays[1], count);
-        vec![arrays[0], arrays[1], emit::next(b, count)]
+        vec![arrays[0], arrays[1], total]
     }
 
-    /// Frees the list, and returns the sparse value.
+    /// Uses up the list, and returns the sparse value.
     pub fn finish(&self, b: &mut Builder<'_>, list: &[ValueId], repeats: Repeats) -> ValueId {
+        let (arrays, values) = match self.direct {
+            Some(ends) => {
+                assert_fits(b, list[2], self.layout.encoding.position_width, WIDE_POSITION);
+                let rows = self.rows(b);
+                close_gaps(b, ends, rows, LevelFormat::Compressed);
+                (vec![ends, list[0]], list[1])
+            }
+            None => self.pack(b, list, repeats),
+        };
+        let arrays = arrays.into_iter().map(|array| emit::into_tensor(b, array)).collect();
+        let values = emit::into_tensor(b, values);
+        Storage { layout: self.layout.clone(), sizes: self.sizes.clone(), arrays, values }.join(b)
+    }
+
+    fn pack(&self, b: &mut Builder<'_>, list: &[ValueId], repeats: Repeats) -> (Vec<ValueId>, ValueId) {
         let (keys, count) = (list[0], list[2]);
         let mut packing = Packing {
             packer: self,
@@ -71,9 +125,7 @@ impl Packer {
         (0..self.layout.depth()).for_each(|level| packing.add_level(b, level));
         let values = packing.values(b, list[1], repeats);
         [keys, list[1], packing.order, packing.places].into_iter().for_each(|array| build::dealloc(b, array));
-        let arrays = packing.arrays.iter().map(|&array| emit::into_tensor(b, array)).collect();
-        let values = emit::into_tensor(b, values);
-        Storage { layout: self.layout.clone(), sizes: self.sizes.clone(), arrays, values }.join(b)
+        (packing.arrays, values)
     }
 }
 
@@ -133,7 +185,7 @@ impl Packing<'_> {
 
     fn put_coordinate(&self, b: &mut Builder<'_>, level: usize, key: ValueId, place: ValueId) {
         let layout = &self.packer.layout;
-        assert_fits(b, key, layout.encoding.coordinate_width, "a coordinate does not fit the encoding's crdWidth");
+        assert_fits(b, key, layout.encoding.coordinate_width, WIDE_COORDINATE);
         let (first, width) = layout.coordinate_group(level);
         let at = emit::offset(b, place, width, (level - first) as i64);
         put_index(b, key, *self.arrays.last().expect("the level's coordinates"), at);
@@ -166,30 +218,9 @@ impl Packing<'_> {
             [vec![place], path].concat()
         });
         let total = emit::next(b, last[0]);
-        assert_fits(b, total, layout.encoding.position_width, "a position does not fit the encoding's posWidth");
-        self.close_gaps(b, ends, layout.format(level));
+        assert_fits(b, total, layout.encoding.position_width, WIDE_POSITION);
+        close_gaps(b, ends, self.positions, layout.format(level));
         self.positions = total.into();
-    }
-
-    /// A parent without entries ends where the one before it does.
-    fn close_gaps(&self, b: &mut Builder<'_>, ends: ValueId, format: LevelFormat) {
-        let (is_loose, start) = (format == LevelFormat::LooseCompressed, build::index(b, 0));
-        build::for_loop(b, emit::upto(self.positions), &[start], |b, parent, start| {
-            let at = emit::offset(b, parent, 1 + i64::from(is_loose), 1);
-            let end = get_index(b, ends, at);
-            let end = build::max(b, end, start[0]);
-            put_index(b, end, ends, at);
-            if is_loose {
-                let next_start = build::add(b, at, 1);
-                put_index(b, end, ends, next_start);
-            }
-            if let LevelFormat::Structured { n, m } = format {
-                let stored = build::sub(b, end, start[0]);
-                let fits = compare(b, "ule", stored, i64::from(n));
-                build::assert(b, fits, &format!("a block of a structured[{n}, {m}] level has more than {n} entries"));
-            }
-            vec![build::index(b, end)]
-        });
     }
 
     fn values(&self, b: &mut Builder<'_>, listed: ValueId, repeats: Repeats) -> ValueId {
@@ -216,4 +247,25 @@ fn assert_fits(b: &mut Builder<'_>, index: ValueId, width: u32, message: &str) {
         let fits = compare(b, "ult", index, 1i64 << width);
         build::assert(b, fits, message);
     }
+}
+
+/// A parent without entries ends where the one before it does.
+fn close_gaps(b: &mut Builder<'_>, ends: ValueId, parents: Index, format: LevelFormat) {
+    let (is_loose, start) = (format == LevelFormat::LooseCompressed, build::index(b, 0));
+    build::for_loop(b, emit::upto(parents), &[start], |b, parent, start| {
+        let at = emit::offset(b, parent, 1 + i64::from(is_loose), 1);
+        let end = get_index(b, ends, at);
+        let end = build::max(b, end, start[0]);
+        put_index(b, end, ends, at);
+        if is_loose {
+            let next_start = build::add(b, at, 1);
+            put_index(b, end, ends, next_start);
+        }
+        if let LevelFormat::Structured { n, m } = format {
+            let stored = build::sub(b, end, start[0]);
+            let fits = compare(b, "ule", stored, i64::from(n));
+            build::assert(b, fits, &format!("a block of a structured[{n}, {m}] level has more than {n} entries"));
+        }
+        vec![build::index(b, end)]
+    });
 }

@@ -3,7 +3,7 @@
 //! A type that the module inserts into has three more parts: the coordinates, values and count of the insertions that
 //! no `sparse_tensor.load` has packed yet.
 
-use rilm_ir::{Attr, BlockId, Builder, DYNAMIC, InsertPoint, Module, Op, OpId, Result, Type, ValueId};
+use rilm_ir::{Attr, BlockId, Builder, DYNAMIC, InsertPoint, Module, Op, OpId, Result, Type, Value, ValueId};
 use rustc_hash::FxHashSet;
 
 use super::copy::for_each_listed;
@@ -206,16 +206,25 @@ fn resolve(b: &mut Builder<'_>, op: OpId) -> Result<Vec<ValueId>> {
     Ok(parts)
 }
 
+/// Whether all uses are reads that do not depend on the memref's size.
+pub fn is_only_read(memref: Value<'_>) -> bool {
+    let in_bounds = Attr::array([Attr::bool(true)]);
+    let is_read = |op: Op<'_>| op.is("vector.transfer_read") && op.attr("in_bounds") == Some(&in_bounds);
+    memref.users().all(|user| user.is("memref.load") || is_read(user))
+}
+
 /// Reads from the tensor itself where a memref is made of it only to be read, which spares the copy.
 fn read_in_place(module: &mut Module, op: OpId) {
     let (tensor, memref) = (module.op(op).operand(0).id(), module.op(op).result(0));
-    if !memref.users().all(|user| user.is("memref.load")) {
+    if !is_only_read(memref) {
         return;
     }
-    for load in memref.users().map(Op::id).collect::<Vec<_>>() {
+    let (memref, loads) = (memref.id(), memref.users().filter(|user| user.is("memref.load")).map(Op::id));
+    for load in loads.collect::<Vec<_>>() {
         let indices = operands(module, load).split_off(1);
         let element = build::load(&mut Builder::before(module, load), tensor, &indices);
         module.replace_op(load, &[element]);
     }
+    module.replace_all_uses(memref, tensor);
     module.erase(op);
 }

@@ -4,6 +4,7 @@
 //! [`storage::Storage`], and [`flatten`] puts those arrays in the place of each sparse value. Until then, a cast
 //! stands between a value and its arrays. Every new sparse tensor is packed from a list of [`entries`].
 
+mod buffers;
 mod copy;
 mod emit;
 mod entries;
@@ -35,10 +36,12 @@ pub fn lower_sparse_tensors(module: &mut Module) -> Result {
         return Ok(());
     }
     crate::linalg::convert_elementwise_to_linalg(module)?;
-    sparsify(module, Strategy { scatter: true, parallel: true })?;
+    sparsify(module, Strategy { scatter: true, parallel: true, vectorize: true })?;
     files::number_file_names(module);
     ops::lower_ops(module)?;
-    flatten::flatten(module)
+    flatten::flatten(module)?;
+    emit::supply_nested_modules(module);
+    Ok(())
 }
 
 pub(crate) fn touches_sparse(op: Op<'_>) -> bool {

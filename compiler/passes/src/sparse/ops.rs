@@ -6,7 +6,7 @@ use rilm_ir::{Attr, Builder, DYNAMIC, Module, Op, OpId, Result, Type, ValueId, V
 use super::emit::{self, compare};
 use super::entries::{Packer, Repeats};
 use super::storage::{Layout, Storage, check_formats};
-use super::{copy, files, flatten, print, touches_sparse};
+use super::{buffers, copy, files, flatten, print, touches_sparse};
 use crate::build::{self, Index, Slice};
 use crate::rewrite::{find_ops, operands, unsupported};
 
@@ -44,6 +44,11 @@ fn lower(b: &mut Builder<'_>, op: OpId) -> Result<Option<Vec<ValueId>>> {
             print::print(b, &storage);
             return Ok(Some(Vec::new()));
         }
+        "sparse_tensor.sort" => {
+            buffers::sort(b, op);
+            return Ok(Some(Vec::new()));
+        }
+        "sparse_tensor.push_back" => return Ok(Some(buffers::push_back(b, op))),
         "sparse_tensor.out" => return files::write(b, op).map(|()| Some(Vec::new())),
         "sparse_tensor.foreach" => return for_each(b, op).map(Some),
         "sparse_tensor.disassemble" => return Ok(Some(disassemble(b, op))),
@@ -165,7 +170,7 @@ fn reinterpret(b: &mut Builder<'_>, source: ValueId, ty: Type) -> ValueId {
 fn accessor(b: &mut Builder<'_>, op: OpId, ty: Type) -> Result<ValueId> {
     let view = b.module.op(op);
     let (name, level, tensor) = (view.name(), view.int_attr("level").unwrap_or(0) as usize, view.operand(0).id());
-    let is_only_loaded = view.result(0).users().all(|user| user.is("memref.load"));
+    let is_only_loaded = flatten::is_only_read(view.result(0));
     if view.result(0).users().any(|user| user.is("memref.store")) {
         return Err(unsupported(view, "where the program writes to the array"));
     }

@@ -5,6 +5,10 @@ use rilm_ir::{Builder, Type, ValueId};
 use super::emit::{self, compare, get, next, put};
 use crate::build::{self, Index};
 
+const WORD_BITS: i64 = 64;
+/// To merge a number into its place costs about as much as to scan so many words of a bit set.
+const WORDS_FOR_A_NUMBER: i64 = 16;
+
 /// A new array with the numbers of the first `count` tuples of `keys` in ascending order. Equal tuples keep theirs.
 pub fn sorted_order(b: &mut Builder<'_>, keys: ValueId, width: usize, count: ValueId) -> ValueId {
     let ty = b.ty(keys);
@@ -14,6 +18,66 @@ pub fn sorted_order(b: &mut Builder<'_>, keys: ValueId, width: usize, count: Val
             b.op("func.return").operand(order).insert();
         })
     })[0]
+}
+
+/// What [`sort_distinct`] needs for numbers below `size`.
+pub fn bit_set(b: &mut Builder<'_>, size: Index) -> ValueId {
+    let words = build::ceil_div(b, size, WORD_BITS);
+    emit::zeros(b, words, Type::i64())
+}
+
+/// Sorts the first `count` numbers in place. `bits` is all zeros before and after.
+pub fn sort_distinct(b: &mut Builder<'_>, numbers: ValueId, count: ValueId, bits: ValueId) {
+    emit::call(b, "rilm_sort_distinct", &[numbers, count, bits], &[], |b, types| {
+        b.body(types, |b, arguments| {
+            let (numbers, count, bits) = (arguments[0], arguments[1], arguments[2]);
+            let (words, affordable) = (build::dim(b, bits, 0), build::mul(b, count, WORDS_FOR_A_NUMBER));
+            let is_crowded = compare(b, "ule", words, affordable);
+            let by_bits = |b: &mut Builder<'_>| sort_by_bits(b, numbers, count, bits);
+            build::if_else(b, is_crowded, &[], by_bits, |b| {
+                let order = sorted_order(b, numbers, 1, count);
+                for (from, to) in [(numbers, order), (order, numbers)] {
+                    emit::each(b, count, |b, at| {
+                        let source = if to == order { get(b, order, at) } else { at };
+                        let number = get(b, from, source);
+                        put(b, number, to, at);
+                    });
+                }
+                build::dealloc(b, order);
+                Vec::new()
+            });
+            b.op("func.return").insert();
+        })
+    });
+}
+
+/// Sets a bit for each number, and reads the bits back in order.
+fn sort_by_bits(b: &mut Builder<'_>, numbers: ValueId, count: ValueId, bits: ValueId) -> Vec<ValueId> {
+    let [zero, one] = [0, 1].map(|value: i64| build::int(b, value, Type::i64()));
+    emit::each(b, count, |b, at| {
+        let (number, size) = (get(b, numbers, at), build::index(b, WORD_BITS));
+        let [word, bit] = ["arith.divui", "arith.remui"].map(|name| build::binary(b, name, number, size));
+        let bit = emit::resize(b, bit, Type::i64());
+        let (old, mask) = (get(b, bits, word), build::binary(b, "arith.shli", one, bit));
+        let new = build::binary(b, "arith.ori", old, mask);
+        put(b, new, bits, word);
+    });
+    let (words, none) = (build::dim(b, bits, 0), build::index(b, 0));
+    build::for_loop(b, emit::upto(words), &[none], |b, word, done| {
+        let set = get(b, bits, word);
+        put(b, zero, bits, word);
+        let has_more = |b: &mut Builder<'_>, state: &[ValueId]| build::cmpi(b, "ne", state[0], zero);
+        emit::while_loop(b, &[set, done[0]], has_more, |b, state| {
+            let lowest = build::unary(b, "math.cttz", state[0]);
+            let lowest = emit::resize(b, lowest, Type::index());
+            let number = emit::offset(b, word, WORD_BITS, lowest);
+            emit::put_index(b, number, numbers, state[1]);
+            let below = build::binary(b, "arith.subi", state[0], one);
+            vec![build::binary(b, "arith.andi", state[0], below), next(b, state[1])]
+        })
+        .split_off(1)
+    });
+    Vec::new()
 }
 
 struct Tuples {

@@ -1,6 +1,6 @@
 //! The code for an expression at one point, without the parts that are absent there.
 
-use rilm_ir::{Builder, OpId, ValueId, ValueMap};
+use rilm_ir::{Builder, OpId, Type, ValueId, ValueMap};
 
 use super::expression::{Expression, Node, Rule};
 use super::lattice::Operands;
@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a> {
             (Rule::Sum | Rule::Reduce, [true, _]) => self.value(b, children[1]),
             (Rule::Difference, [true, _]) if !b.module.op(op).is("arith.subi") => {
                 let value = self.value(b, children[1]);
-                build::unary(b, if b.ty(value).is_float() { "arith.negf" } else { "complex.neg" }, value)
+                build::unary(b, if b.ty(value).element().is_float() { "arith.negf" } else { "complex.neg" }, value)
             }
             (Rule::Reduce, _) => self.region(b, op, 0, &children[..2], &children[3..]),
             (Rule::Filter, _) => {
@@ -68,8 +68,21 @@ impl<'a> Evaluator<'a> {
             (Rule::Binary { .. }, _) => self.region(b, op, 2, &children[1..2], &children[2..]),
             _ => {
                 let mut map = self.bindings(b, children);
+                let lanes = map.values().map(|&value| b.ty(value)).find(|ty| ty.is_vector()).map(|ty| ty.shape()[0]);
+                let (result, operands) = (self.expression.values[node], crate::rewrite::operands(b.module, op));
+                // Where the leaves are vectors and the body's own values are not, the op is widened.
+                let lanes = lanes.filter(|_| operands.iter().all(|&operand| !b.ty(operand).is_vector()));
+                if let Some(lanes) = lanes {
+                    for operand in operands {
+                        map.insert(operand, emit::in_lanes(b, map[&operand], lanes));
+                    }
+                }
                 b.clone_op(op, &mut map);
-                map[&self.expression.values[node]]
+                if let Some(lanes) = lanes {
+                    let ty = Type::vector(&[lanes], b.ty(result));
+                    b.module.set_type(map[&result], ty);
+                }
+                map[&result]
             }
         }
     }

@@ -1,9 +1,11 @@
 //! The loops of a kernel: one for each point of each lattice.
 
-use rilm_ir::{Builder, ValueId};
+use rilm_ir::{AffineExpr, Builder, Type, ValueId};
 
+use super::Strategy;
 use super::evaluate::Evaluator;
 use super::expression::{Node, Rule};
+use super::lanes::Counted;
 use super::lattice::{Lattice, Operands, members};
 use super::output::{Output, element};
 use super::plan::Plan;
@@ -19,14 +21,14 @@ pub enum Source {
 
 /// What is known inside some of the loops.
 #[derive(Clone)]
-struct Point {
+pub struct Point {
     /// The number of loops that have been entered.
     depth: usize,
     /// By loop; zero for one that has not been entered.
-    indices: Vec<Index>,
+    pub indices: Vec<Index>,
     /// For each sparse operand, its next level and its position in the level above.
-    cursors: Vec<(usize, Index)>,
-    absent: Operands,
+    pub cursors: Vec<(usize, Index)>,
+    pub absent: Operands,
 }
 
 impl Point {
@@ -42,7 +44,7 @@ pub struct Loops<'a> {
     pub output: Output<'a>,
     /// Whether the result is right already where no sparse operand has an entry.
     pub scatters: bool,
-    pub parallel: bool,
+    pub strategy: Strategy,
 }
 
 /// One loop's walk along its operands, below a point.
@@ -74,28 +76,40 @@ impl Loops<'_> {
         self.scatters && self.plan.sparse() & !absent == 0
     }
 
-    /// Goes down the levels whose subscripts are known by now, with a search in each that has coordinates.
-    fn enter(&self, b: &mut Builder<'_>, mut point: Point, state: &[ValueId]) -> Vec<ValueId> {
-        if self.is_done(point.absent) || self.plan.lattice(0, point.absent).points().is_empty() {
-            return state.to_vec();
-        }
+    /// The subscript of each level that the operand has not gone down yet, and whether it has coordinates.
+    pub fn levels_left(&self, point: &Point, operand: usize) -> std::vec::IntoIter<(&AffineExpr, bool)> {
+        self.plan.subscripts(operand).skip(point.cursors[operand].0).collect::<Vec<_>>().into_iter()
+    }
+
+    /// Goes down the dense levels whose subscripts are known by now. Returns an operand and a coordinate to search for.
+    fn descend(&self, b: &mut Builder<'_>, point: &mut Point) -> Option<(usize, Index)> {
         for operand in members(self.plan.sparse() & !point.absent) {
-            for (subscript, is_stored) in self.plan.subscripts(operand).skip(point.cursors[operand].0) {
+            for (subscript, is_stored) in self.levels_left(point, operand) {
                 if self.plan.order[point.depth..].iter().any(|&dim| subscript.uses_dim(dim)) {
                     break;
                 }
                 let ((level, parent), at) = (point.cursors[operand], build::affine(b, subscript, &point.indices, &[]));
                 if is_stored {
-                    let (is_there, position) = self.storage(operand).find(b, level, parent, at);
-                    let missed = Point { absent: point.absent | (1 << operand), ..point.clone() };
-                    point.advance(operand, position);
-                    let types = emit::types_of(b, state);
-                    let found = |b: &mut Builder<'_>| self.enter(b, point, state);
-                    return build::if_else(b, is_there, &types, found, |b| self.enter(b, missed, state));
+                    return Some((operand, at));
                 }
                 let size = self.storage(operand).level_size(b, level);
                 point.advance(operand, emit::offset(b, parent, size, at));
             }
+        }
+        None
+    }
+
+    fn enter(&self, b: &mut Builder<'_>, mut point: Point, state: &[ValueId]) -> Vec<ValueId> {
+        if self.is_done(point.absent) || self.plan.lattice(0, point.absent).points().is_empty() {
+            return state.to_vec();
+        }
+        if let Some((operand, at)) = self.descend(b, &mut point) {
+            let ((level, parent), types) = (point.cursors[operand], emit::types_of(b, state));
+            let (is_there, position) = self.storage(operand).find(b, level, parent, at);
+            let missed = Point { absent: point.absent | (1 << operand), ..point.clone() };
+            point.advance(operand, position);
+            let found = |b: &mut Builder<'_>| self.enter(b, point, state);
+            return build::if_else(b, is_there, &types, found, |b| self.enter(b, missed, state));
         }
         let inner = |b: &mut Builder<'_>, state: &[ValueId]| match point.depth == self.plan.order.len() {
             true => self.innermost(b, &point, state),
@@ -110,7 +124,7 @@ impl Loops<'_> {
     fn next_loop(&self, b: &mut Builder<'_>, point: &Point, state: &[ValueId]) -> Vec<ValueId> {
         let dim = self.plan.order[point.depth];
         let is_walked = |&operand: &usize| {
-            let next = self.plan.subscripts(operand).nth(point.cursors[operand].0);
+            let next = self.levels_left(point, operand).next();
             next.is_some_and(|(subscript, is_stored)| is_stored && subscript.as_dim() == Some(dim))
         };
         let walked: Operands = members(self.plan.sparse() & !point.absent).filter(is_walked).map(|it| 1 << it).sum();
@@ -136,15 +150,8 @@ impl Loops<'_> {
         self.storage(operand).coordinate(b, sweep.point.cursors[operand].0, position)
     }
 
-    /// The loop's body at a coordinate, which these operands have at these positions and the others lack.
-    fn body(
-        &self,
-        b: &mut Builder<'_>,
-        sweep: &Sweep<'_>,
-        at: Index,
-        present: &[(usize, ValueId)],
-        state: &[ValueId],
-    ) -> Vec<ValueId> {
+    /// The point at a coordinate of the loop, which these operands have at these positions and the others lack.
+    fn inside(&self, sweep: &Sweep<'_>, at: Index, present: &[(usize, ValueId)]) -> Point {
         let mut point = sweep.point.clone();
         point.indices[self.plan.order[point.depth]] = at;
         point.depth += 1;
@@ -153,26 +160,43 @@ impl Loops<'_> {
             point.absent &= !(1 << operand);
             point.advance(operand, position.into());
         }
-        self.enter(b, point, state)
+        point
     }
 
     /// A counted loop over the rest of one operand's entries, or of all coordinates.
     fn count_through(&self, b: &mut Builder<'_>, sweep: &Sweep<'_>, case: Operands, state: &[ValueId]) -> Vec<ValueId> {
-        let (dim, operand) = (self.plan.order[sweep.point.depth], members(case).next());
-        let [start, end] = operand.map_or([sweep.next, self.sizes[dim]], |operand| sweep.ranges[operand]);
-        let body = |b: &mut Builder<'_>, counter: ValueId, state: &[ValueId]| match operand {
-            Some(operand) => {
-                let at = self.coordinate(b, sweep, operand, counter);
-                self.body(b, sweep, at, &[(operand, counter)], state)
-            }
-            None => self.body(b, sweep, counter.into(), &[], state),
+        let (dim, walked) = (self.plan.order[sweep.point.depth], members(case).next());
+        let range = walked.map_or([sweep.next, self.sizes[dim]], |operand| sweep.ranges[operand]);
+        let point_at = |b: &mut Builder<'_>, counter: ValueId| match walked {
+            Some(operand) => self.inside(sweep, self.coordinate(b, sweep, operand, counter), &[(operand, counter)]),
+            None => self.inside(sweep, counter.into(), &[]),
         };
-        let has_own_elements = self.output.is_dense() && self.plan.map(self.plan.output()).position_of(dim).is_some();
-        if !(self.parallel && sweep.point.depth == 0 && has_own_elements) {
+        let body = |b: &mut Builder<'_>, counter: ValueId, state: &[ValueId]| {
+            let point = point_at(b, counter);
+            self.enter(b, point, state)
+        };
+        let [start, end] = range;
+        if self.strategy.vectorize
+            && sweep.point.depth + 1 == self.plan.order.len()
+            && sweep.lattice.points().len() == 1
+        {
+            let outer = Point { absent: sweep.point.absent | (sweep.walked & !case), ..sweep.point.clone() };
+            let lane = |b: &mut Builder<'_>, counter: ValueId| {
+                let mut point = point_at(b, counter);
+                self.descend(b, &mut point);
+                point
+            };
+            if let Some((rest, state)) = self.in_vectors(b, (&outer, Counted { dim, walked, range }), &lane, state) {
+                return build::for_loop(b, [rest, end, Index::Const(1)], &state, body);
+            }
+        }
+        let has_own_elements =
+            self.output.buffer().is_some() && self.plan.map(self.plan.output()).position_of(dim).is_some();
+        if !(self.strategy.parallel && sweep.point.depth == 0 && has_own_elements) {
             return build::for_loop(b, [start, end, Index::Const(1)], state, body);
         }
         let [start, end, step] = [start, end, Index::Const(1)].map(|bound| build::index(b, bound));
-        let region = b.body(&[rilm_ir::Type::index()], |b, counter| {
+        let region = b.body(&[Type::index()], |b, counter| {
             body(b, counter[0], &[]);
             b.op("scf.reduce").insert();
         });
@@ -236,7 +260,7 @@ impl Loops<'_> {
         let needed =
             heads.iter().copied().zip(hits.iter().copied()).filter(|((operand, _), _)| case >> operand & 1 == 1);
         let (present, hits): (Vec<_>, Vec<_>) = needed.unzip();
-        let body = |b: &mut Builder<'_>| self.body(b, sweep, at, &present, state);
+        let body = |b: &mut Builder<'_>| self.enter(b, self.inside(sweep, at, &present), state);
         if case == 0 {
             return body(b);
         }
@@ -244,7 +268,7 @@ impl Loops<'_> {
         build::if_else(b, fits, &types, body, |b| self.choose(b, sweep, step, others, state))
     }
 
-    fn leaf(&self, b: &mut Builder<'_>, point: &Point, node: &Node, accumulated: Option<ValueId>) -> ValueId {
+    pub fn leaf(&self, b: &mut Builder<'_>, point: &Point, node: &Node, accumulated: Option<ValueId>) -> ValueId {
         match (node, accumulated) {
             (&Node::Index(dim), _) => build::index(b, point.indices[dim]),
             (&Node::Operand(operand), Some(accumulated)) if operand == self.plan.output() => accumulated,

@@ -3,10 +3,12 @@
 mod evaluate;
 mod explain;
 mod expression;
+mod lanes;
 mod lattice;
 mod loops;
 mod output;
 mod plan;
+mod sampling;
 
 use indexmap::IndexSet;
 use rilm_dialects::linalg::Structured;
@@ -39,6 +41,8 @@ pub struct Strategy {
     pub scatter: bool,
     /// Make the outermost loop an `scf.parallel` where its iterations write different elements.
     pub parallel: bool,
+    /// Run the innermost loop on vectors where it is a sum, or writes a dense row.
+    pub vectorize: bool,
 }
 
 fn is_sparse_kernel(op: Op<'_>) -> bool {
@@ -50,11 +54,13 @@ fn is_sparse_kernel(op: Op<'_>) -> bool {
 pub fn sparsify(module: &mut Module, strategy: Strategy) -> Result {
     let scope = |&op: &OpId| module.op(op).ancestors().find(|around| around.has(Flag::IsolatedFromAbove)).map(Op::id);
     let functions: IndexSet<_> = find_ops(module, is_sparse_kernel).iter().filter_map(scope).collect();
+    replace_ops(module, is_sparse_kernel, |b, op| Ok(sampling::fuse_sampled_sum(b, op)))?;
     replace_ops(module, is_sparse_kernel, |b, op| {
         check_formats(b.module.op(op))?;
         Ok(prepare(b, op)?.map(|plan| vec![lower(b, &plan, strategy)]))
     })?;
     functions.into_iter().for_each(|function| share_indices(module, function));
+    emit::supply_nested_modules(module);
     Ok(())
 }
 
@@ -130,7 +136,7 @@ fn lower(b: &mut Builder<'_>, plan: &Plan, strategy: Strategy) -> ValueId {
         };
         Output::dense(b, plan, init)
     };
-    Loops { plan, sizes: &sizes, sources, output, scatters, parallel: strategy.parallel }.emit(b, absent)
+    Loops { plan, sizes: &sizes, sources, output, scatters, strategy }.emit(b, absent)
 }
 
 /// Stops the program where the operands disagree.

@@ -1,12 +1,13 @@
 //! Where a kernel's values go.
 
+use rilm_dialects::sparse_tensor::Encoding;
 use rilm_ir::{Builder, Type, ValueId};
 
 use super::plan::Plan;
 use crate::build::{self, Index};
 use crate::sparse::emit::{self, get, put};
 use crate::sparse::entries::{Packer, Repeats};
-use crate::sparse::sort::sorted_order;
+use crate::sparse::sort::{bit_set, sort_distinct};
 
 /// One row of a sparse result, dense, with a flag for each element that has a value, and a list of those.
 pub struct Workspace {
@@ -15,6 +16,8 @@ pub struct Workspace {
     values: ValueId,
     flags: ValueId,
     touched: ValueId,
+    /// Room to sort that list in.
+    bits: ValueId,
 }
 
 pub enum Target {
@@ -53,13 +56,25 @@ impl<'a> Output<'a> {
             values: emit::array(b, loop_sizes[dim], b.ty(start)),
             flags: emit::zeros(b, loop_sizes[dim], Type::i1()),
             touched: emit::array(b, loop_sizes[dim], Type::index()),
+            bits: bit_set(b, loop_sizes[dim]),
         });
         let sizes = build::dims(b, init);
-        Output { plan, target: Target::Sparse { packer: Packer::new(b.ty(init), &sizes), start, workspace }, depth }
+        let ty = b.ty(init);
+        let levels = Encoding::or_dense(ty).dim_to_level.compose(plan.map(plan.output()));
+        let outward = plan.order.iter().filter(|&&dim| plan.is_output_loop(dim)).map(|&dim| Some(dim));
+        let is_in_order = levels.results.iter().map(|level| level.as_dim()).eq(outward);
+        let packer = if is_in_order { Packer::in_order(b, ty, &sizes) } else { Packer::new(ty, &sizes) };
+        Output { plan, target: Target::Sparse { packer, start, workspace }, depth }
     }
 
-    pub fn is_dense(&self) -> bool {
-        matches!(self.target, Target::Dense(_))
+    /// The memref of a dense result.
+    pub fn buffer(&self) -> Option<ValueId> {
+        if let Target::Dense(buffer) = self.target { Some(buffer) } else { None }
+    }
+
+    /// Whether the state inside the reductions starts with the accumulated value.
+    pub fn carries_value(&self) -> bool {
+        self.depth.is_some() && !matches!(self.target, Target::Sparse { workspace: Some(_), .. })
     }
 
     pub fn start(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
@@ -73,7 +88,10 @@ impl<'a> Output<'a> {
         match &self.target {
             Target::Dense(buffer) => emit::into_tensor(b, *buffer),
             Target::Sparse { packer, workspace, .. } => {
-                workspace.iter().flat_map(|it| [it.values, it.flags, it.touched]).for_each(|it| build::dealloc(b, it));
+                workspace
+                    .iter()
+                    .flat_map(|it| [it.values, it.flags, it.touched, it.bits])
+                    .for_each(|it| build::dealloc(b, it));
                 packer.finish(b, state, Repeats::Replace)
             }
         }
@@ -113,17 +131,15 @@ impl<'a> Output<'a> {
             Target::Sparse { workspace: Some(row), .. } => {
                 let none = build::index(b, 0);
                 let count = loops(b, &[none])[0];
-                let (order, cleared) = (sorted_order(b, row.touched, 1, count), build::zero(b, Type::i1()));
-                let state = build::for_loop(b, emit::upto(count), state, |b, number, state| {
-                    let listed = get(b, order, number);
-                    let (at, mut indices) = (get(b, row.touched, listed), indices.to_vec());
+                sort_distinct(b, row.touched, count, row.bits);
+                let cleared = build::zero(b, Type::i1());
+                build::for_loop(b, emit::upto(count), state, |b, number, state| {
+                    let (at, mut indices) = (get(b, row.touched, number), indices.to_vec());
                     indices[row.dim] = at.into();
                     put(b, cleared, row.flags, at);
                     let value = get(b, row.values, at);
                     self.write(b, &indices, state, value)
-                });
-                build::dealloc(b, order);
-                state
+                })
             }
         }
     }
@@ -161,7 +177,7 @@ impl<'a> Output<'a> {
     }
 }
 
-fn subscripts(b: &mut Builder<'_>, plan: &Plan, operand: usize, indices: &[Index]) -> Vec<Index> {
+pub fn subscripts(b: &mut Builder<'_>, plan: &Plan, operand: usize, indices: &[Index]) -> Vec<Index> {
     plan.map(operand).results.iter().map(|subscript| build::affine(b, subscript, indices, &[])).collect()
 }
 

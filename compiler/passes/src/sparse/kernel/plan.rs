@@ -122,7 +122,7 @@ impl Plan {
     }
 
     /// Whether the order of the reductions is of no account.
-    fn commutes(&self) -> bool {
+    pub fn commutes(&self) -> bool {
         let is_output = |&node: &usize| matches!(self.expression.nodes[node], Node::Operand(it) if it == self.output());
         self.updates
             && self.expression.op(self.expression.root()).is_none_or(|(_, _, children)| children.iter().any(is_output))
