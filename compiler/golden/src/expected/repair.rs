@@ -44,8 +44,8 @@ impl Expectations<'_> {
         for expected in self.all.iter().filter(|expected| stale.iter().all(|gone| gone.range != expected.range)) {
             if let (Some(range), Some(target)) = (written_offset(text, expected), expected.line) {
                 let own = lines.number_at(expected.range.start);
-                let offset = moved(target).cast_signed() - moved(own).cast_signed();
-                if offset != target.cast_signed() - own.cast_signed() {
+                let offset = moved(target).wrapping_sub(moved(own)).cast_signed();
+                if offset != target.wrapping_sub(own).cast_signed() {
                     edits.push(Edit { range, replacement: format!("{offset:+}") });
                 }
             }
