@@ -9,7 +9,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
     hooks.ops(&[&atomics[..], &["raw.buffer.load", "raw.buffer.store"]].concat(), |op| {
         op.syntax(parse_access, print_access)
     });
-    crate::llvm::register_annotations(hooks);
+    crate::llvm::register_alias_analysis(hooks);
     hooks.checks.op_attr = Some(verify_attr);
 }
 

@@ -142,42 +142,40 @@ fn misuse<'m>(op: Op<'m>, index: usize, value: Value<'m>, root: Op<'m>) -> Error
     error.with_note(span, format!("operand defined as a block argument (block #{number} in {relation})"))
 }
 
-/// By position in `blocks`, and `None` for an unreachable one. The algorithm is Cooper, Harvey and Kennedy's.
+/// By position in `blocks`, and `None` for an unreachable one. The algorithm is Semi-NCA, on depth-first numbers.
 fn immediate_dominators(blocks: &[Block<'_>]) -> Vec<Option<usize>> {
     let position: FxHashMap<_, _> = blocks.iter().enumerate().map(|(index, block)| (block.id, index)).collect();
-    let successors = |block: usize| blocks[block].successors().filter_map(|next| position.get(&next.id).copied());
-    let mut predecessors = vec![Vec::new(); blocks.len()];
-    let (mut postorder, mut finished) = (Vec::new(), vec![0; blocks.len()]);
-    let mut stack = vec![(0, successors(0))];
-    while let Some((block, rest)) = stack.last_mut() {
-        let block = *block;
-        if let Some(next) = rest.next() {
-            predecessors[next].push(block);
-            if next != 0 && predecessors[next].len() == 1 {
-                stack.push((next, successors(next)));
+    let (mut number, mut order, mut parent) = (vec![None; blocks.len()], Vec::new(), Vec::new());
+    let (mut predecessors, mut stack) = (vec![Vec::new(); blocks.len()], vec![(0, 0)]);
+    while let Some((block, from)) = stack.pop() {
+        predecessors[block].push(from);
+        if number[block].is_none() {
+            let own = order.len();
+            number[block] = Some(own);
+            order.push(block);
+            parent.push(from);
+            stack.extend(blocks[block].successors().filter_map(|next| Some((*position.get(&next.id)?, own))));
+        }
+    }
+    let mut semi: Vec<_> = (0..order.len()).collect();
+    let (mut least, mut ancestor, mut path) = (semi.clone(), parent.clone(), Vec::new());
+    for node in (1..order.len()).rev() {
+        for &from in &predecessors[order[node]] {
+            // Finds the least semidominator on the path to `from` through the nodes that are done, and shortens it.
+            path.extend(
+                std::iter::successors(Some(from), |&at| Some(ancestor[at])).take_while(|&at| ancestor[at] > node),
+            );
+            while let Some(at) = path.pop() {
+                (least[at], ancestor[at]) = (least[at].min(least[ancestor[at]]), ancestor[ancestor[at]]);
             }
-        } else {
-            finished[block] = postorder.len();
-            postorder.push(block);
-            stack.pop();
+            semi[node] = semi[node].min(if from <= node { from } else { least[from] });
+        }
+        least[node] = semi[node];
+    }
+    for node in 1..order.len() {
+        while parent[node] > semi[node] {
+            parent[node] = parent[parent[node]];
         }
     }
-    predecessors.iter_mut().for_each(|list| list.sort_unstable_by_key(|&block| finished[block]));
-    let mut dominators = vec![None; blocks.len()];
-    dominators[0] = Some(0);
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for &block in postorder.iter().rev().skip(1) {
-            let common = |mut a: usize, mut b: usize| {
-                while a != b {
-                    let deeper = if finished[a] < finished[b] { &mut a } else { &mut b };
-                    *deeper = dominators[*deeper].unwrap_or(0);
-                }
-                a
-            };
-            let found = predecessors[block].iter().copied().filter(|&from| dominators[from].is_some()).reduce(common);
-            changed |= std::mem::replace(&mut dominators[block], found) != found;
-        }
-    }
-    dominators
+    number.into_iter().map(|number| Some(order[parent[number?]])).collect()
 }

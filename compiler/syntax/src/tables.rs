@@ -65,6 +65,8 @@ pub struct Alias {
     /// The end of the definition.
     pub end: u32,
     pub(crate) depth: u32,
+    /// As [`OpRecord::seen_bytes`].
+    pub(crate) seen_bytes: u32,
 }
 
 pub(crate) type Aliases = IndexMap<Name, Alias, FxBuildHasher>;

@@ -37,8 +37,12 @@ pub(super) fn register(hooks: &mut Hooks) {
 }
 
 /// The interfaces of the ops that say what else they may alias.
-pub(crate) fn register_annotations(hooks: &mut Hooks) {
+fn register_annotations(hooks: &mut Hooks) {
     hooks.interface("AccessGroupOpInterface").verify(|op| verify_annotation(op, "access_groups", "llvm.access_group"));
+    register_alias_analysis(hooks);
+}
+
+pub(crate) fn register_alias_analysis(hooks: &mut Hooks) {
     hooks.interface("AliasAnalysisOpInterface").verify(|op| {
         verify_annotation(op, "alias_scopes", "llvm.alias_scope")?;
         verify_annotation(op, "noalias_scopes", "llvm.alias_scope")?;

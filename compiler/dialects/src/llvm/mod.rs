@@ -20,7 +20,7 @@ pub(crate) mod types;
 
 use rilm_syntax::Hooks;
 
-pub(crate) use memory::{fits_atomic_access, register_annotations, verify_ordering};
+pub(crate) use memory::{fits_atomic_access, register_alias_analysis, verify_ordering};
 
 const FUNCTION: &str = "llvm.func";
 const GLOBAL: &str = "llvm.mlir.global";

@@ -53,6 +53,7 @@ impl Parser<'_> {
             let start = self.token;
             let read = match start.kind {
                 TokenKind::Eof => return Ok(()),
+                TokenKind::Hash | TokenKind::Bang if self.reuse_alias() => Ok(()),
                 TokenKind::Hash | TokenKind::Bang => self.alias_definition(),
                 TokenKind::MetadataOpen => self.metadata(),
                 _ => Ok(self.op(block)?),
@@ -102,6 +103,7 @@ impl Parser<'_> {
         }
         self.bump();
         self.deepest = 0;
+        let events = (self.irregularities, self.notices.len());
         let value =
             self.expect_in(TokenKind::Equal, &format!(" in {what} alias definition")).and_then(|()| match what {
                 "type" => self.ty().map(Attr::of_type),
@@ -113,6 +115,11 @@ impl Parser<'_> {
             span: token.span(),
             end: self.previous_end,
             depth: self.deepest,
+            seen_bytes: if value.is_ok() && events == (self.irregularities, self.notices.len()) {
+                self.seen_since(token.start)
+            } else {
+                0
+            },
         };
         let index = self.tables.aliases.len();
         let is_same = |(old_name, old): (&crate::Name, &Alias)| *old_name == name && old.value == alias.value;

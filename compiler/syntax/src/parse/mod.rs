@@ -75,6 +75,8 @@ struct Caches<'s> {
     ops: FxHashMap<(&'s str, &'static str), Option<&'static OpDef>>,
     attr_names: FxHashMap<&'s [u8], &'static str>,
     distinct: FxHashMap<u64, Attr>,
+    /// What each unknown name may be a slip for.
+    near_ops: FxHashMap<String, Option<&'static str>>,
     converted: FxHashMap<(&'static str, Attr), Attr>,
 }
 

@@ -64,12 +64,12 @@ impl<'s> Parser<'s> {
         };
         let op = self.create_op(&mut state, location, damage);
         self.module.insert(InsertPoint::End(block), op);
+        let seen_bytes = self.seen_since(start);
         let record = &mut self.tables.ops[op.index()];
         (record.surroundings, record.next_token) = (surroundings, self.token.start - start);
         record.aliases_before = self.tables.aliases.len() as u32;
         if damage == Damage::None && irregularities == self.irregularities && state.successors.is_empty() {
-            // The lexer decides where a token ends by at most three more bytes.
-            record.seen_bytes = self.looked_until.get().max(self.token.end()) + 3 - start;
+            record.seen_bytes = seen_bytes;
         }
         self.spare_states.push(state);
         (self.surroundings, self.op_start, self.custom_op) = outer;
@@ -294,12 +294,15 @@ impl<'s> Parser<'s> {
                 }
             }
         };
-        let in_function = || self.registry.op(&format!("func.{written}")).map(|def| def.name);
-        let with_short_name =
-            self.registry.op_names().filter(|known| known.split_once('.').is_some_and(|(_, short)| short == written));
-        let near = in_function()
-            .or_else(|| with_short_name.exactly_one().ok())
-            .or_else(|| rilm_ir::nearest(&name, self.registry.op_names()));
+        let registry = self.registry;
+        let near = *self.caches.near_ops.entry(name).or_insert_with_key(|name| {
+            let in_function = registry.op(&format!("func.{written}")).map(|def| def.name);
+            let with_short_name =
+                registry.op_names().filter(|known| known.split_once('.').is_some_and(|(_, short)| short == written));
+            in_function
+                .or_else(|| with_short_name.exactly_one().ok())
+                .or_else(|| rilm_ir::nearest(name, registry.op_names()))
+        });
         Err(error.with_code(Code::UnknownOp).suggesting(state.name_span, near))
     }
 

@@ -52,7 +52,16 @@ impl Reusable {
             notice.span = notice.span.shifted(delta);
         }
         notices.sort_by_key(|notice| notice.span.start);
-        Reusable { ops, notices, aliases: std::mem::take(&mut tables.aliases), ..Reusable::default() }
+        for alias in tables.aliases.values_mut() {
+            if alias.span.start >= replaced.end {
+                (alias.span, alias.end) = (alias.span.shifted(delta), alias.end.wrapping_add(delta));
+            } else if alias.span.start + alias.seen_bytes > replaced.start {
+                alias.seen_bytes = 0;
+            }
+        }
+        let empty = Aliases::with_capacity_and_hasher(tables.aliases.len(), Default::default());
+        let aliases = std::mem::replace(&mut tables.aliases, empty);
+        Reusable { ops, notices, aliases, ..Reusable::default() }
     }
 
     /// Erases the old ops that found no place.
@@ -67,6 +76,27 @@ impl Reusable {
 }
 
 impl Parser<'_> {
+    /// How many bytes from `start` the parser has looked at. The lexer tells where a token ends by at most three more.
+    pub(super) fn seen_since(&self, start: u32) -> u32 {
+        self.looked_until.get().max(self.token.end()) + 3 - start
+    }
+
+    /// Keeps the old definition of the alias that is next, if it and all before it are untouched.
+    pub(super) fn reuse_alias(&mut self) -> bool {
+        let index = self.tables.aliases.len();
+        let old = self.reusable.aliases.get_index(index).filter(|_| self.reusable.same_aliases == index);
+        let Some((&name, alias)) = old.filter(|(_, alias)| alias.seen_bytes > 0 && alias.span == self.token.span())
+        else {
+            return false;
+        };
+        let alias = alias.clone();
+        self.reusable.same_aliases += 1;
+        self.reusable.bytes_skipped += alias.end - alias.span.start;
+        self.seek(alias.end);
+        self.tables.aliases.insert(name, alias);
+        true
+    }
+
     /// Appends the old op that starts at the next token, if it would be read the same again, and with it those that
     /// still follow it directly.
     #[inline]
