@@ -1,6 +1,6 @@
 //! The inputs and outputs of `rilm run`.
 
-use crate::support::{Outcome, Scratch};
+use crate::support::{Outcome, PYTHON, Scratch};
 
 const PROGRAM: &str = "
 func.func @same(%matrix: tensor<2x?xf32>) -> tensor<2x?xf32> { return %matrix : tensor<2x?xf32> }
@@ -28,7 +28,7 @@ fn call(scratch: &Scratch, line: &str) -> Outcome {
 }
 
 fn numpy(scratch: &Scratch, code: &str) {
-    Outcome::of(scratch.command("python3").args(["-c", &format!("import numpy as np\n{code}")])).exits(0);
+    Outcome::of(scratch.command(PYTHON).args(["-c", &format!("import numpy as np\n{code}")])).exits(0);
 }
 
 #[test]

@@ -7,6 +7,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 pub const RILM: &str = env!("CARGO_BIN_EXE_rilm");
+/// The one for which `scripts/setup` installs numpy, whichever comes first on `PATH`.
+pub const PYTHON: &str = "/usr/bin/python3";
 
 /// A path within the project's source tree.
 pub fn repository_path(relative: &str) -> PathBuf {

@@ -28,7 +28,9 @@ fn the_c_example_runs() {
 fn the_python_example_runs() {
     let scratch = copy_of("examples/library");
     scratch.rilm(&["build", "image.mlir", "-o", "image.so"]).exits(0);
-    Outcome::of(scratch.command("python3").arg("main.py")).exits(0).says("mirrored: 4 5 6 1 2 3\ndot: 10\n");
+    Outcome::of(scratch.command(crate::support::PYTHON).arg("main.py"))
+        .exits(0)
+        .says("mirrored: 4 5 6 1 2 3\ndot: 10\n");
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn build_and_validate(scratch: &Scratch, target: &str) {
 
 /// Runs a function of `TARGET.spv` with the example host program.
 fn run_with_host(scratch: &Scratch, target: &str, function: &str, inputs: &[&str]) -> Outcome {
-    let mut python = scratch.command("python3");
+    let mut python = scratch.command(crate::support::PYTHON);
     python
         .env("OPENCL_LIBRARY", installed_tool("pocl-cpu/lib/libOpenCL.so.1"))
         .env("POCL_CACHE_DIR", scratch.path("pocl"));
