@@ -54,6 +54,18 @@ func.func @after_it(%n: index) {
 
 // -----
 
+func.func @an_unindented_line_is_not_blamed(%n: index, %m: memref<?xindex>) {
+  %a = arith.addi %n, %n : index
+%b = arith.addi %a, %n : index
+  %c = arith.addi %a, %b : index
+  scf.for %i = %a to %b step %c {
+    // CHECK: :[[@LINE+1]]:46: error: expected '}' to end the region
+    memref.store %i, %m[%i] : memref<?xindex>
+  return
+}
+
+// -----
+
 // CHECK: :[[@LINE+1]]:{{[0-9]+}}: error: expected '>' in tensor type
 !broken = tensor<4xf32
 func.func @uses_a_broken_alias(%t: !broken) -> !broken {

@@ -21,14 +21,13 @@ struct Literal {
     string: Option<Bytes>,
 }
 
-/// Whether all bytes are hex digits, and whether any is a lower-case one. Written without early exits, to vectorise.
+/// Whether all bytes are hex digits, and if so whether any is a lower-case one.
 fn classify_hex(digits: &[u8]) -> (bool, bool) {
-    let flags = digits.iter().fold(0u8, |flags, &byte| {
-        let is_lower = byte.wrapping_sub(b'a') < 6;
-        let is_digit = (byte.wrapping_sub(b'0') < 10) | (byte.wrapping_sub(b'A') < 6) | is_lower;
-        flags | u8::from(!is_digit) | u8::from(is_lower) << 1
-    });
-    (flags & 1 == 0, flags & 2 != 0)
+    // Of the hex digits, only the lower-case letters have both of these bits.
+    let has_lower = |word: u64| word & (word << 1) & 0x4040_4040_4040_4040;
+    let (words, rest) = digits.as_chunks();
+    let in_words = words.iter().fold(0, |found, &word| found | has_lower(u64::from_ne_bytes(word)));
+    (const_hex::check_raw(digits), in_words != 0 || rest.iter().any(u8::is_ascii_lowercase))
 }
 
 impl<'s> Parser<'s> {

@@ -111,8 +111,27 @@ impl<'s> Parser<'s> {
             return false;
         }
         let missing = self.missing_braces();
-        self.missing_braces = Some(missing - i64::from(missing > 0));
-        missing > 0
+        let is_lacking = missing > 0 && !self.is_stray_line(own);
+        self.missing_braces = Some(missing - i64::from(is_lacking));
+        is_lacking
+    }
+
+    /// Whether the line that is next merely lacks its indentation: it opens nothing, and the body goes on after it.
+    fn is_stray_line(&self, own_indent: u16) -> bool {
+        use TokenKind::{Caret, Eof, Equal, LBrace, LParen, Percent, RBrace, RParen};
+        if matches!(self.token.kind, RBrace | Caret) {
+            return false;
+        }
+        let mut tokens = self.look_ahead().peekable();
+        let line = std::iter::from_fn(|| tokens.next_if(|token| token.indent.is_none() && token.kind != Eof));
+        let opened = line.map(|token| match token.kind {
+            LBrace | LParen => 1,
+            RBrace | RParen => -1,
+            _ => 0,
+        });
+        opened.sum::<i64>() == 0
+            && tokens.next().is_some_and(|first| first.kind == Percent && first.indent > Some(own_indent))
+            && tokens.next().is_some_and(|second| second.kind == Equal)
     }
 
     /// Whether the indentation says that a region starts here, in a text that has too few opening braces.
