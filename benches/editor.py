@@ -29,7 +29,9 @@ REQUESTS = [
 class Client:
     def __init__(self, command: list[str]) -> None:
         self.server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        self.exchange({"id": 0, "method": "initialize", "params": {"capabilities": {}}}, lambda body: True)
+        _, hello = self.exchange({"id": 0, "method": "initialize", "params": {"capabilities": {}}}, lambda body: True)
+        sync = json.loads(hello)["result"]["capabilities"]["textDocumentSync"]
+        self.takes_ranges = (sync["change"] if isinstance(sync, dict) else sync) == 2
 
     def exchange(self, message: Json, is_answer: Callable[[bytes], bool]) -> tuple[float, bytes]:
         """Returns the milliseconds until the answer has been read, and the answer."""
@@ -54,7 +56,8 @@ class Client:
 
 def measure(command: list[str], path: Path, rounds: int, requests: list[str]) -> dict[str, float]:
     text, uri, rng = path.read_text("utf-8"), path.resolve().as_uri(), random.Random(1)
-    places = [(number, use.end()) for number, line in enumerate(text.split("\n"))
+    lines = text.split("\n")
+    places = [(number, use.end()) for number, line in enumerate(lines)
               if (use := re.match(r".*?= [\w.]+ %\w+", line[:500])) and line[:500].isascii()]
     client = Client(command)
     document = {"uri": uri, "languageId": "mlir", "version": 1, "text": text}
@@ -65,7 +68,9 @@ def measure(command: list[str], path: Path, rounds: int, requests: list[str]) ->
         nonlocal version
         version += 1
         span = {"start": {"line": line, "character": start}, "end": {"line": line, "character": end}}
-        params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": [{"range": span, "text": typed}]}
+        lines[line] = lines[line][:start] + typed + lines[line][end:]
+        change = {"range": span, "text": typed} if client.takes_ranges else {"text": "\n".join(lines)}
+        params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": [change]}
         times.setdefault("edit", []).append(client.until_diagnostics("didChange", params))
 
     for request in [None, *requests] * rounds:
