@@ -25,8 +25,9 @@ func.func @times_vector(%a: tensor<8x6xf32, #csr>, %x: tensor<6xf32>, %y: tensor
 //  FAST-LABEL: func @minus_dense
 //        FAST:   linalg.generic
 //        FAST:     arith.negf
-//    FAST-NOT:   scf.while
-//        FAST:   arith.subf
+//        FAST:   scf.for
+//    FAST-NOT:     scf.while
+//        FAST:     arith.subf
 func.func @minus_dense(%a: tensor<8x6xf32, #csr>, %b: tensor<8x6xf32>) -> tensor<8x6xf32> {
   %r = linalg.sub ins(%a, %b : tensor<8x6xf32, #csr>, tensor<8x6xf32>) outs(%b : tensor<8x6xf32>) -> tensor<8x6xf32>
   return %r : tensor<8x6xf32>

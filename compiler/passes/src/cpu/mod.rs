@@ -31,6 +31,7 @@ pub use kernels::vectorize_kernels;
 pub use outline::outline_kernels;
 pub use parallel::thread_parallel_loops;
 pub use target::{Architecture, Target, UnknownTarget};
+pub(crate) use tasks::for_each_task;
 
 /// Marks the region of a kernel, and then its function.
 pub const KERNEL: &str = "rilm.kernel";

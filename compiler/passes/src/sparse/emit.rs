@@ -174,6 +174,22 @@ pub fn while_loop(
     results(b.module, op)
 }
 
+/// The first number in the range that is not `is_before`, by binary search.
+pub fn partition_point(
+    b: &mut Builder<'_>,
+    range: [Index; 2],
+    is_before: impl FnOnce(&mut Builder<'_>, ValueId) -> ValueId,
+) -> ValueId {
+    let bounds = range.map(|bound| build::index(b, bound));
+    let is_open = |b: &mut Builder<'_>, bounds: &[ValueId]| compare(b, "ult", bounds[0], bounds[1]);
+    while_loop(b, &bounds, is_open, |b, bounds| {
+        let (both, one) = (build::binary(b, "arith.addi", bounds[0], bounds[1]), build::index(b, 1));
+        let middle = build::binary(b, "arith.shrui", both, one);
+        let (is_before, after) = (is_before(b, middle), next(b, middle));
+        vec![build::select(b, is_before, after, bounds[0]), build::select(b, is_before, bounds[1], middle)]
+    })[0]
+}
+
 /// The state that `then` gives if the condition holds, and otherwise the old one.
 pub fn update_if(
     b: &mut Builder<'_>,

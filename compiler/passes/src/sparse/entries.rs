@@ -25,11 +25,13 @@ pub struct Packer {
     sizes: Vec<Index>,
     /// The positions of the last level, where the list is written straight to its coordinates and the values.
     direct: Option<ValueId>,
+    /// The list has room for all entries.
+    is_reserved: bool,
 }
 
 impl Packer {
     pub fn new(ty: Type, sizes: &[Index]) -> Packer {
-        Packer { layout: Layout::of(ty), sizes: sizes.to_vec(), direct: None }
+        Packer { layout: Layout::of(ty), sizes: sizes.to_vec(), direct: None, is_reserved: false }
     }
 
     /// For entries that come in the order of storage, each once. A format like CSR then needs no packing.
@@ -57,23 +59,42 @@ impl Packer {
         if self.direct.is_some() { 1 } else { self.layout.depth() as i64 }
     }
 
-    pub fn start(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
-        let key = if self.direct.is_some() { self.layout.encoding.coordinate_type() } else { Type::index() };
-        let keys = emit::array(b, FIRST_CAPACITY * self.width(), key);
-        vec![keys, emit::array(b, FIRST_CAPACITY, self.layout.ty.element()), build::index(b, 0)]
+    pub fn is_direct(&self) -> bool {
+        self.direct.is_some()
     }
 
-    pub fn push(&self, b: &mut Builder<'_>, list: &[ValueId], coordinates: &[Index], value: ValueId) -> Vec<ValueId> {
+    fn arrays(&self, b: &mut Builder<'_>, capacity: Index) -> [ValueId; 2] {
+        let key = if self.direct.is_some() { self.layout.encoding.coordinate_type() } else { Type::index() };
+        let keys = build::mul(b, capacity, self.width());
+        [emit::array(b, keys, key), emit::array(b, capacity, self.layout.ty.element())]
+    }
+
+    pub fn start(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
+        [&self.arrays(b, FIRST_CAPACITY.into())[..], &[build::index(b, 0)]].concat()
+    }
+
+    /// The arrays of a list of exactly so many entries. Threads may then push different rows, each at its own count.
+    pub fn reserve(&mut self, b: &mut Builder<'_>, entries: ValueId) -> [ValueId; 2] {
+        self.is_reserved = true;
+        self.arrays(b, entries.into())
+    }
+
+    /// The list's arrays, with room for one more entry.
+    fn make_room(&self, b: &mut Builder<'_>, list: &[ValueId]) -> Vec<ValueId> {
         let (count, capacity) = (list[2], build::dim(b, list[1], 0));
         let is_full = compare(b, "eq", count, capacity);
-        let arrays = emit::update_if(b, Some(is_full), &list[..2], |b| {
+        emit::update_if(b, Some(is_full), &list[..2], |b| {
             let grow = |(array, factor): (ValueId, i64)| {
                 let length = build::mul(b, count, factor);
                 let (length, ty) = (build::index(b, length), b.ty(array));
                 b.op("memref.realloc").operand(array).operand(length).value(ty)
             };
             [(list[0], 2 * self.width()), (list[1], 2)].map(grow).to_vec()
-        });
+        })
+    }
+
+    pub fn push(&self, b: &mut Builder<'_>, list: &[ValueId], coordinates: &[Index], value: ValueId) -> Vec<ValueId> {
+        let (count, arrays) = (list[2], if self.is_reserved { list[..2].to_vec() } else { self.make_room(b, list) });
         let encoding = &self.layout.encoding;
         let mut keys: Vec<_> =
             encoding.dim_to_level.results.iter().map(|it| build::affine(b, it, coordinates, &[])).collect();

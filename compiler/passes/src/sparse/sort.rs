@@ -8,6 +8,8 @@ use crate::build::{self, Index};
 const WORD_BITS: i64 = 64;
 /// To merge a number into its place costs about as much as to scan so many words of a bit set.
 const WORDS_FOR_A_NUMBER: i64 = 16;
+/// So many bits are read from each word whether it has them or not, which costs less than a mispredicted branch.
+const BLIND_BITS: i64 = 2;
 
 /// A new array with the numbers of the first `count` tuples of `keys` in ascending order. Equal tuples keep theirs.
 pub fn sorted_order(b: &mut Builder<'_>, keys: ValueId, width: usize, count: ValueId) -> ValueId {
@@ -26,7 +28,13 @@ pub fn bit_set(b: &mut Builder<'_>, size: Index) -> ValueId {
     emit::zeros(b, words, Type::i64())
 }
 
-/// Sorts the first `count` numbers in place. `bits` is all zeros before and after.
+/// Room for all numbers below `size`, and for those that branchless code writes past the last.
+pub fn list_with_slack(b: &mut Builder<'_>, size: Index) -> ValueId {
+    let length = build::add(b, size, BLIND_BITS);
+    emit::array(b, length, Type::index())
+}
+
+/// Sorts the first `count` numbers of a [`list_with_slack`] in place. `bits` is all zeros before and after.
 pub fn sort_distinct(b: &mut Builder<'_>, numbers: ValueId, count: ValueId, bits: ValueId) {
     emit::call(b, "rilm_sort_distinct", &[numbers, count, bits], &[], |b, types| {
         b.body(types, |b, arguments| {
@@ -67,15 +75,19 @@ fn sort_by_bits(b: &mut Builder<'_>, numbers: ValueId, count: ValueId, bits: Val
         let set = get(b, bits, word);
         put(b, zero, bits, word);
         let has_more = |b: &mut Builder<'_>, state: &[ValueId]| build::cmpi(b, "ne", state[0], zero);
-        emit::while_loop(b, &[set, done[0]], has_more, |b, state| {
+        let list_lowest = |b: &mut Builder<'_>, state: &[ValueId]| {
             let lowest = build::unary(b, "math.cttz", state[0]);
             let lowest = emit::resize(b, lowest, Type::index());
             let number = emit::offset(b, word, WORD_BITS, lowest);
             emit::put_index(b, number, numbers, state[1]);
             let below = build::binary(b, "arith.subi", state[0], one);
             vec![build::binary(b, "arith.andi", state[0], below), next(b, state[1])]
-        })
-        .split_off(1)
+        };
+        let rest = (0..BLIND_BITS).fold(vec![set, done[0]], |state, _| list_lowest(b, &state));
+        emit::while_loop(b, &rest, has_more, list_lowest);
+        let listed = build::unary(b, "math.ctpop", set);
+        let listed = emit::resize(b, listed, Type::index());
+        vec![build::binary(b, "arith.addi", done[0], listed)]
     });
     Vec::new()
 }

@@ -174,15 +174,11 @@ impl Storage {
 
     /// Whether an ordered level has the coordinate below `parent`, and if so at which position.
     pub fn find(&self, b: &mut Builder<'_>, level: usize, parent: Index, wanted: Index) -> (ValueId, Index) {
-        let bounds = self.children(b, level, parent).map(|bound| build::index(b, bound));
-        let is_open = |b: &mut Builder<'_>, bounds: &[ValueId]| compare(b, "ult", bounds[0], bounds[1]);
-        let position = emit::while_loop(b, &bounds, is_open, |b, bounds| {
-            let (both, one) = (build::binary(b, "arith.addi", bounds[0], bounds[1]), build::index(b, 1));
-            let middle = build::binary(b, "arith.shrui", both, one);
-            let (found, after) = (self.coordinate(b, level, middle), emit::next(b, middle));
-            let is_before = compare(b, "ult", found, wanted);
-            vec![build::select(b, is_before, after, bounds[0]), build::select(b, is_before, bounds[1], middle)]
-        })[0];
+        let bounds = self.children(b, level, parent);
+        let position = emit::partition_point(b, bounds, |b, middle| {
+            let found = self.coordinate(b, level, middle);
+            compare(b, "ult", found, wanted)
+        });
         let (is_inside, no) = (compare(b, "ult", position, bounds[1]), build::zero(b, Type::i1()));
         let is_there = emit::update_if(b, Some(is_inside), &[no], |b| {
             let found = self.coordinate(b, level, position);

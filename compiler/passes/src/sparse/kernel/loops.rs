@@ -3,6 +3,7 @@
 use rilm_ir::{AffineExpr, Builder, Type, ValueId};
 
 use super::Strategy;
+use super::bands::Bands;
 use super::evaluate::Evaluator;
 use super::expression::{Node, Rule};
 use super::lanes::Counted;
@@ -29,6 +30,8 @@ pub struct Point {
     /// For each sparse operand, its next level and its position in the level above.
     pub cursors: Vec<(usize, Index)>,
     pub absent: Operands,
+    /// The part of the outermost loop that is to be run, if not all.
+    band: Option<[Index; 2]>,
 }
 
 impl Point {
@@ -37,11 +40,28 @@ impl Point {
     }
 }
 
+/// All that the loops need but their output.
+#[derive(Clone, Copy)]
+pub struct Inputs<'a> {
+    pub plan: &'a Plan,
+    pub sizes: &'a [Index],
+    pub sources: &'a [Source],
+    pub scatters: bool,
+    pub strategy: Strategy,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn writing(self, output: &'a Output<'a>) -> Loops<'a> {
+        let Inputs { plan, sizes, sources, scatters, strategy } = self;
+        Loops { plan, sizes, sources, output, scatters, strategy }
+    }
+}
+
 pub struct Loops<'a> {
     pub plan: &'a Plan,
     pub sizes: &'a [Index],
-    pub sources: Vec<Source>,
-    pub output: Output<'a>,
+    pub sources: &'a [Source],
+    pub output: &'a Output<'a>,
     /// Whether the result is right already where no sparse operand has an entry.
     pub scatters: bool,
     pub strategy: Strategy,
@@ -59,12 +79,16 @@ struct Sweep<'a> {
 }
 
 impl Loops<'_> {
-    pub fn emit(&self, b: &mut Builder<'_>, absent: Operands) -> ValueId {
+    pub fn emit(
+        &self,
+        b: &mut Builder<'_>,
+        absent: Operands,
+        band: Option<[Index; 2]>,
+        state: &[ValueId],
+    ) -> Vec<ValueId> {
         let (indices, cursors) =
             (vec![Index::Const(0); self.sizes.len()], vec![(0, Index::Const(0)); self.sources.len()]);
-        let state = self.output.start(b);
-        let state = self.enter(b, Point { depth: 0, indices, cursors, absent }, &state);
-        self.output.finish(b, &state)
+        self.enter(b, Point { depth: 0, indices, cursors, absent, band }, state)
     }
 
     fn storage(&self, operand: usize) -> &Storage {
@@ -167,6 +191,7 @@ impl Loops<'_> {
     fn count_through(&self, b: &mut Builder<'_>, sweep: &Sweep<'_>, case: Operands, state: &[ValueId]) -> Vec<ValueId> {
         let (dim, walked) = (self.plan.order[sweep.point.depth], members(case).next());
         let range = walked.map_or([sweep.next, self.sizes[dim]], |operand| sweep.ranges[operand]);
+        let range = sweep.point.band.filter(|_| sweep.point.depth == 0).unwrap_or(range);
         let point_at = |b: &mut Builder<'_>, counter: ValueId| match walked {
             Some(operand) => self.inside(sweep, self.coordinate(b, sweep, operand, counter), &[(operand, counter)]),
             None => self.inside(sweep, counter.into(), &[]),
@@ -194,6 +219,16 @@ impl Loops<'_> {
             self.output.buffer().is_some() && self.plan.map(self.plan.output()).position_of(dim).is_some();
         if !(self.strategy.parallel && sweep.point.depth == 0 && has_own_elements) {
             return build::for_loop(b, [start, end, Index::Const(1)], state, body);
+        }
+        let by_row = walked.map_or(self.plan.starting_with(dim) & !sweep.point.absent, |operand| {
+            Operands::from(sweep.point.cursors[operand].0 == 0) << operand
+        });
+        let starts = Bands::starts(self.sources, by_row);
+        if !starts.is_empty() {
+            Bands::new(b, (self.plan, self.sizes), range, starts, Index::Const(0)).each(b, |b, _, [start, end]| {
+                build::for_loop(b, [start, end, Index::Const(1)], &[], body);
+            });
+            return Vec::new();
         }
         let [start, end, step] = [start, end, Index::Const(1)].map(|bound| build::index(b, bound));
         let region = b.body(&[Type::index()], |b, counter| {

@@ -1,8 +1,10 @@
 //! From a structured op on sparse tensors to loops that visit only what is stored.
 
+mod bands;
 mod evaluate;
 mod explain;
 mod expression;
+mod gather;
 mod lanes;
 mod lattice;
 mod loops;
@@ -20,7 +22,7 @@ use self::evaluate::Evaluator;
 pub use self::explain::{Explanation, explain};
 use self::expression::{Node, Rule};
 use self::lattice::{Operands, members};
-use self::loops::{Loops, Source};
+use self::loops::{Inputs, Source};
 use self::output::Output;
 use self::plan::{Plan, Walk, is_blank, revisits};
 use super::copy::{densify, densify_operand, densify_results};
@@ -119,24 +121,25 @@ fn lower(b: &mut Builder<'_>, plan: &Plan, strategy: Strategy) -> ValueId {
         let dynamic: Vec<_> = result_sizes.iter().filter_map(|size| size.as_value()).collect();
         return b.value("tensor.empty", &dynamic, ty);
     }
-    let sources =
+    let sources: Vec<_> =
         plan.kernel.accesses().enumerate().map(|(operand, access)| source(b, plan, operand, access.0)).collect();
     let has_dense_part = !plan.accumulates && !plan.expression.has_semiring_op() && !plan.is_idle(plan.sparse());
     let scatters = strategy.scatter && has_dense_part && !is_sparse(ty) && !may_trap(b.module.op(plan.kernel.op));
     let identity = custom_identity(b, plan);
     let start = identity.unwrap_or_else(|| emit::zero(b, ty.element()));
-    let output = if is_sparse(ty) {
-        Output::sparse(b, plan, &sizes, start)
-    } else {
-        let init = match () {
-            () if scatters => dense_pass(b, plan, &result_sizes),
-            () if has_dense_part => build::empty(b, &result_sizes, ty.element()),
-            () if plan.accumulates && identity.is_none() && !is_empty => init,
-            () => build::fill(b, &result_sizes, start),
-        };
-        Output::dense(b, plan, init)
+    let loops = Inputs { plan, sizes: &sizes, sources: &sources, scatters, strategy };
+    if is_sparse(ty) {
+        return gather::sparse_result(b, loops, absent, start);
+    }
+    let init = match () {
+        () if scatters => dense_pass(b, plan, &result_sizes),
+        () if has_dense_part => build::empty(b, &result_sizes, ty.element()),
+        () if plan.accumulates && identity.is_none() && !is_empty => init,
+        () => build::fill(b, &result_sizes, start),
     };
-    Loops { plan, sizes: &sizes, sources, output, scatters, strategy }.emit(b, absent)
+    let buffer = emit::to_buffer(b, init, false);
+    loops.writing(&Output::dense(plan, buffer)).emit(b, absent, None, &[]);
+    emit::into_tensor(b, buffer)
 }
 
 /// Stops the program where the operands disagree.

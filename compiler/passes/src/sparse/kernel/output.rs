@@ -1,13 +1,12 @@
 //! Where a kernel's values go.
 
-use rilm_dialects::sparse_tensor::Encoding;
 use rilm_ir::{Builder, Type, ValueId};
 
 use super::plan::Plan;
 use crate::build::{self, Index};
 use crate::sparse::emit::{self, get, put};
-use crate::sparse::entries::{Packer, Repeats};
-use crate::sparse::sort::{bit_set, sort_distinct};
+use crate::sparse::entries::Packer;
+use crate::sparse::sort::{bit_set, list_with_slack, sort_distinct};
 
 /// One row of a sparse result, dense, with a flag for each element that has a value, and a list of those.
 pub struct Workspace {
@@ -20,50 +19,56 @@ pub struct Workspace {
     bits: ValueId,
 }
 
-pub enum Target {
+impl Workspace {
+    /// Lists the element if it is new, and gives the length of the list. It has no branch to mispredict.
+    fn touch(&self, b: &mut Builder<'_>, at: Index, listed: ValueId) -> Vec<ValueId> {
+        let (is_touched, touched) = (get(b, self.flags, at), build::int(b, 1, Type::i1()));
+        put(b, touched, self.flags, at);
+        emit::put_index(b, at, self.touched, listed);
+        let longer = emit::next(b, listed);
+        vec![build::select(b, is_touched, listed, longer)]
+    }
+}
+
+pub enum Target<'a> {
     Dense(ValueId),
-    /// `start` is what a reduction starts from.
+    /// `start` is what a reduction starts from. Without a packer, the entries are only counted.
     Sparse {
-        packer: Packer,
+        packer: Option<&'a Packer>,
         start: ValueId,
         workspace: Option<Workspace>,
     },
 }
 
-/// The loops carry a state: a sparse result's list of entries, and from [`Output::depth`] inward an accumulator.
+/// The loops carry a state: a sparse result's list or count of entries, and from [`Output::depth`] inward an accumulator.
 pub struct Output<'a> {
     plan: &'a Plan,
-    target: Target,
+    target: Target<'a>,
     /// The number of loops that are outside the accumulator.
     pub depth: Option<usize>,
 }
 
 impl<'a> Output<'a> {
-    pub fn dense(b: &mut Builder<'_>, plan: &'a Plan, init: ValueId) -> Output<'a> {
+    pub fn dense(plan: &'a Plan, buffer: ValueId) -> Output<'a> {
         let depth = plan.order.iter().rposition(|&dim| plan.is_output_loop(dim)).map_or(0, |last| last + 1);
-        Output {
-            plan,
-            target: Target::Dense(emit::to_buffer(b, init, false)),
-            depth: plan.accumulates.then_some(depth),
-        }
+        Output { plan, target: Target::Dense(buffer), depth: plan.accumulates.then_some(depth) }
     }
 
-    pub fn sparse(b: &mut Builder<'_>, plan: &'a Plan, loop_sizes: &[Index], start: ValueId) -> Output<'a> {
-        let (init, depth) = (plan.kernel.outputs[0].0, plan.order.iter().position(|&dim| !plan.is_output_loop(dim)));
-        let inside = depth.and_then(|depth| plan.order[depth..].iter().find(|&&dim| plan.is_output_loop(dim)));
-        let workspace = inside.map(|&dim| Workspace {
+    pub fn sparse(
+        b: &mut Builder<'_>,
+        plan: &'a Plan,
+        loop_sizes: &[Index],
+        start: ValueId,
+        packer: Option<&'a Packer>,
+    ) -> Output<'a> {
+        let depth = plan.order.iter().position(|&dim| !plan.is_output_loop(dim));
+        let workspace = plan.workspace_loop().map(|dim| Workspace {
             dim,
             values: emit::array(b, loop_sizes[dim], b.ty(start)),
             flags: emit::zeros(b, loop_sizes[dim], Type::i1()),
-            touched: emit::array(b, loop_sizes[dim], Type::index()),
+            touched: list_with_slack(b, loop_sizes[dim]),
             bits: bit_set(b, loop_sizes[dim]),
         });
-        let sizes = build::dims(b, init);
-        let ty = b.ty(init);
-        let levels = Encoding::or_dense(ty).dim_to_level.compose(plan.map(plan.output()));
-        let outward = plan.order.iter().filter(|&&dim| plan.is_output_loop(dim)).map(|&dim| Some(dim));
-        let is_in_order = levels.results.iter().map(|level| level.as_dim()).eq(outward);
-        let packer = if is_in_order { Packer::in_order(b, ty, &sizes) } else { Packer::new(ty, &sizes) };
         Output { plan, target: Target::Sparse { packer, start, workspace }, depth }
     }
 
@@ -77,23 +82,9 @@ impl<'a> Output<'a> {
         self.depth.is_some() && !matches!(self.target, Target::Sparse { workspace: Some(_), .. })
     }
 
-    pub fn start(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
-        match &self.target {
-            Target::Dense(_) => Vec::new(),
-            Target::Sparse { packer, .. } => packer.start(b),
-        }
-    }
-
-    pub fn finish(&self, b: &mut Builder<'_>, state: &[ValueId]) -> ValueId {
-        match &self.target {
-            Target::Dense(buffer) => emit::into_tensor(b, *buffer),
-            Target::Sparse { packer, workspace, .. } => {
-                workspace
-                    .iter()
-                    .flat_map(|it| [it.values, it.flags, it.touched, it.bits])
-                    .for_each(|it| build::dealloc(b, it));
-                packer.finish(b, state, Repeats::Replace)
-            }
+    pub fn free_workspace(&self, b: &mut Builder<'_>) {
+        if let Target::Sparse { workspace: Some(row), .. } = &self.target {
+            [row.values, row.flags, row.touched, row.bits].into_iter().for_each(|array| build::dealloc(b, array));
         }
     }
 
@@ -105,7 +96,8 @@ impl<'a> Output<'a> {
                 build::store(b, value, *buffer, &at);
                 Vec::new()
             }
-            Target::Sparse { packer, .. } => packer.push(b, state, &at, value),
+            Target::Sparse { packer: Some(packer), .. } => packer.push(b, state, &at, value),
+            Target::Sparse { packer: None, .. } => vec![emit::next(b, state[0])],
         }
     }
 
@@ -128,10 +120,12 @@ impl<'a> Output<'a> {
                 let reduced = loops(b, &[*start, untouched]);
                 emit::update_if(b, Some(reduced[1]), state, |b| self.write(b, indices, state, reduced[0]))
             }
-            Target::Sparse { workspace: Some(row), .. } => {
+            Target::Sparse { workspace: Some(row), packer, .. } => {
                 let none = build::index(b, 0);
                 let count = loops(b, &[none])[0];
-                sort_distinct(b, row.touched, count, row.bits);
+                if packer.is_some() {
+                    sort_distinct(b, row.touched, count, row.bits);
+                }
                 let cleared = build::zero(b, Type::i1());
                 build::for_loop(b, emit::upto(count), state, |b, number, state| {
                     let (at, mut indices) = (get(b, row.touched, number), indices.to_vec());
@@ -159,19 +153,14 @@ impl<'a> Output<'a> {
             }
             Target::Dense(_) => vec![compute(b, Some(state[0]))],
             Target::Sparse { workspace: None, .. } => vec![compute(b, Some(state[0])), build::int(b, 1, Type::i1())],
+            Target::Sparse { workspace: Some(row), packer: None, .. } => row.touch(b, indices[row.dim], state[0]),
             Target::Sparse { start, workspace: Some(row), .. } => {
-                let (at, types) = (indices[row.dim], [b.ty(*start), Type::index()]);
-                let is_touched = get(b, row.flags, at);
-                let again = |b: &mut Builder<'_>| vec![get(b, row.values, at), state[0]];
-                let old = build::if_else(b, is_touched, &types, again, |b| {
-                    let touched = build::int(b, 1, Type::i1());
-                    put(b, touched, row.flags, at);
-                    emit::put_index(b, at, row.touched, state[0]);
-                    vec![*start, emit::next(b, state[0])]
-                });
-                let new = compute(b, Some(old[0]));
+                let at = indices[row.dim];
+                let (is_touched, old) = (get(b, row.flags, at), get(b, row.values, at));
+                let old = build::select(b, is_touched, old, *start);
+                let new = compute(b, Some(old));
                 put(b, new, row.values, at);
-                vec![old[1]]
+                row.touch(b, at, state[0])
             }
         }
     }

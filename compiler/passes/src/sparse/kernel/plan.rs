@@ -99,6 +99,21 @@ impl Plan {
         self.map(self.output()).results.iter().any(|subscript| subscript.uses_dim(dim))
     }
 
+    pub fn is_sparse_loop(&self, dim: usize) -> bool {
+        (0..self.walks.len()).any(|it| self.subscripts(it).any(|(at, _)| at.uses_dim(dim)))
+    }
+
+    /// The sparse operands whose first level is dense and goes by this loop.
+    pub fn starting_with(&self, dim: usize) -> Operands {
+        let starts = |&it: &usize| self.subscripts(it).next() == Some((&AffineExpr::Dim(dim), false));
+        (0..self.walks.len()).filter(starts).map(|operand| 1 << operand).sum()
+    }
+
+    /// The loop of a sparse result that is inside a reduction, and so needs a workspace.
+    pub fn workspace_loop(&self) -> Option<usize> {
+        self.order.iter().copied().skip_while(|&dim| self.is_output_loop(dim)).find(|&dim| self.is_output_loop(dim))
+    }
+
     /// The subscript of each level of a sparse operand, and whether the level has coordinates.
     pub fn subscripts(&self, operand: usize) -> impl Iterator<Item = (&AffineExpr, bool)> {
         let levels = self.walks[operand].iter().flat_map(|walk| &walk.levels);
@@ -143,8 +158,7 @@ impl Plan {
             nestings.extend(result_loops.iter().rev().skip(1).copied().cartesian_product(reductions.iter().copied()));
         }
         let preference = |dim: usize| {
-            let is_sparse = (0..self.walks.len()).any(|it| self.subscripts(it).any(|(at, _)| at.uses_dim(dim)));
-            (!is_sparse, result_loops.iter().position(|&other| other == dim).unwrap_or(loops))
+            (!self.is_sparse_loop(dim), result_loops.iter().position(|&other| other == dim).unwrap_or(loops))
         };
         let preferred: Vec<_> = (0..loops).sorted_by_key(|&dim| preference(dim)).collect();
         let mut refused = Vec::new();
