@@ -85,6 +85,13 @@ impl Scratch {
         command
     }
 
+    pub fn command_with_rilm_on_path(&self, program: &str) -> Command {
+        let mut command = self.command(program);
+        let folder = Path::new(RILM).parent().unwrap().display();
+        command.env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+        command
+    }
+
     pub fn rilm(&self, arguments: &[&str]) -> Outcome {
         self.rilm_with_input(arguments, "")
     }

@@ -5,6 +5,7 @@ mod check;
 mod explain;
 mod filecheck;
 mod lsp;
+mod manual;
 mod opt;
 mod rewrite;
 mod run;
@@ -47,6 +48,13 @@ enum Command {
     Explain(explain::Args),
     /// Serve an editor, on standard input and output
     Lsp(lsp::Args),
+    /// Print the script that completes rilm's commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man {
+        /// Write a page for each command into this folder instead
+        folder: Option<std::path::PathBuf>,
+    },
 }
 
 impl Command {
@@ -61,6 +69,8 @@ impl Command {
             Self::Fmt(args) => rewrite::run(args, rilm_syntax::layout, io),
             Self::Explain(args) => explain::run(args, io),
             Self::Lsp(args) => lsp::run(args, io),
+            Self::Completions { shell } => manual::completions(shell, io),
+            Self::Man { folder } => manual::man(folder, io),
             Self::Filecheck(args) => filecheck::run(args, io),
         }
     }

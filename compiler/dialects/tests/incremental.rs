@@ -1,10 +1,13 @@
 //! After any sequence of edits, a chunk is what a cold parse of its text gives.
 
+mod observe;
+
+use observe::{cold, observed};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
-use rilm_ir::{Diagnostic, Span};
-use rilm_syntax::{Chunk, Options, PrintOptions, Source, print_module};
+use rilm_ir::Span;
+use rilm_syntax::{Options, Source};
 
 const SAMPLE: &str = include_str!("sample.mlir");
 const TYPED: &[&str] = &[
@@ -67,26 +70,6 @@ fn apply(edit: &Edit, history: &mut Vec<Source>) {
         Edit::CopyLine { from, to } => (Span::empty(line(to).start), format!("{}\n", source.text(line(from)))),
     };
     history.push(source.edited(span, text.as_bytes()));
-}
-
-/// The diagnostics, and every op with its place and what its operands name.
-fn observed(chunk: &Chunk) -> (Vec<Diagnostic>, Vec<String>) {
-    let mut ops = Vec::new();
-    chunk.module().root().walk(&mut |op| {
-        let targets = (0..op.operands().len())
-            .map(|index| chunk.operand_target(op, index).and_then(|value| chunk.definition_span(value)));
-        ops.push(format!("{} {:?} {:?} {:?}", op.name(), op.place(), op.location(), targets.collect::<Vec<_>>()));
-    });
-    if !chunk.has_errors() {
-        let mut text = Vec::new();
-        print_module(chunk.module(), &PrintOptions { generic: true, ..PrintOptions::default() }, &mut text).unwrap();
-        ops.push(String::from_utf8(text).unwrap());
-    }
-    (chunk.diagnostics().iter().map(|found| Diagnostic { op: None, ..found.clone() }).collect(), ops)
-}
-
-fn cold(source: &Source) -> Chunk {
-    Chunk::new(rilm_dialects::registry(), Source::new(source.bytes(source.span()).into_owned()), Options::RECOVERING)
 }
 
 #[test]

@@ -25,6 +25,16 @@ fn the_c_example_runs() {
 }
 
 #[test]
+fn ninja_builds_the_example_and_knows_its_inputs() {
+    let scratch = copy_of("examples/library");
+    let ninja = |arguments: &[&str]| Outcome::of(scratch.command_with_rilm_on_path("ninja").args(arguments)).exits(0);
+    ninja(&[]);
+    Outcome::of(&mut scratch.command("./main")).exits(0).says("mirrored: 4 5 6 1 2 3");
+    ninja(&["-t", "deps"]).says("image.mlir");
+    ninja(&[]).says("no work to do");
+}
+
+#[test]
 fn the_python_example_runs() {
     let scratch = copy_of("examples/library");
     scratch.rilm(&["build", "image.mlir", "-o", "image.so"]).exits(0);
