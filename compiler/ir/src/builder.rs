@@ -40,8 +40,8 @@ impl<'m> Builder<'m> {
     }
 
     pub fn after(module: &'m mut Module, op: OpId) -> Builder<'m> {
-        let data = module.op(op).data();
-        let at = data.next.map_or_else(|| InsertPoint::End(data.parent.expect("in a block")), InsertPoint::Before);
+        let links = module.op(op).links();
+        let at = links.next.map_or_else(|| InsertPoint::End(links.parent.expect("in a block")), InsertPoint::Before);
         Builder::new(module, at, op)
     }
 

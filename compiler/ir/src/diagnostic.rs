@@ -168,11 +168,13 @@ impl Diagnostic {
 
     /// Offers `name`, if there is one, in place of the text at `span`.
     pub fn suggesting(mut self: Box<Self>, span: Span, name: Option<impl Into<String>>) -> Error {
-        if let Some(text) = name.map(Into::into) {
-            self.help = Some(format!("did you mean '{text}'?"));
-            self.fix = Some(Fix { title: format!("Change to '{text}'"), span, text });
-        }
+        name.into_iter().for_each(|name| self.suggest(span, name.into()));
         self
+    }
+
+    pub fn suggest(&mut self, span: Span, text: String) {
+        self.help = Some(format!("did you mean '{text}'?"));
+        self.fix = Some(Fix { title: format!("Change to '{text}'"), span, text });
     }
 }
 

@@ -6,6 +6,9 @@ pub const MAX_FILE_BYTES: usize = 2 << 30;
 pub const MAX_NESTING: u32 = 1024;
 pub const MAX_RANK: usize = 64;
 
+/// The search for a name like an undefined one is linear, so only a chunk's first errors get one.
+pub const MOST_SUGGESTIONS: usize = 20;
+
 /// Enough for any recursion over [`MAX_NESTING`] levels. Pages that are never touched cost nothing.
 pub const STACK_BYTES: usize = 256 << 20;
 

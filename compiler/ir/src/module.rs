@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
-use crate::symbols::SymbolTables;
+use crate::symbols::{SYMBOL_NAME, SymbolTables};
 use crate::uses::UseLists;
 use crate::{Attr, Block, Catalog, InsertPoint, NamedAttr, Op, OpDef, Place, Region, Span, Type, Value, find_attr};
 
@@ -66,9 +66,6 @@ pub enum Damage {
 #[derive(Clone)]
 pub(crate) struct OpData {
     pub def: &'static OpDef,
-    pub parent: Option<BlockId>,
-    pub prev: Option<OpId>,
-    pub next: Option<OpId>,
     pub operands: Slice,
     pub results: Slice,
     pub attrs: Slice,
@@ -77,6 +74,14 @@ pub(crate) struct OpData {
     pub erased: bool,
     pub damage: Damage,
     pub location: Option<Attr>,
+}
+
+/// An op's place in the tree. It is apart from the rest, so that a walk along a long block misses no cache.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Links {
+    pub parent: Option<BlockId>,
+    pub prev: Option<OpId>,
+    pub next: Option<OpId>,
 }
 
 #[derive(Clone, Default)]
@@ -128,6 +133,7 @@ pub struct Module {
     catalog: &'static dyn Catalog,
     root: Option<OpId>,
     pub(crate) ops: Vec<OpData>,
+    pub(crate) links: Vec<Links>,
     pub(crate) places: Vec<Place>,
     pub(crate) blocks: Vec<BlockData>,
     pub(crate) regions: Vec<RegionData>,
@@ -153,6 +159,7 @@ impl Module {
             catalog,
             root: None,
             ops: Vec::new(),
+            links: Vec::new(),
             places: Vec::new(),
             blocks: Vec::new(),
             regions: Vec::new(),
@@ -257,9 +264,6 @@ impl Module {
         }
         let data = OpData {
             def: new.def,
-            parent: None,
-            prev: None,
-            next: None,
             operands: self.push_operands(id, new.operands),
             results: self.define(new.result_types, Owner::Op(id)),
             attrs,
@@ -270,6 +274,7 @@ impl Module {
             location: new.location,
         };
         self.ops.push(data);
+        self.links.push(Links::default());
         self.places.push(new.place);
         id
     }
@@ -367,11 +372,11 @@ impl Module {
         let (block, prev, next) = match at {
             InsertPoint::End(block) => (block, self.blocks[block.index()].last, None),
             InsertPoint::Before(next) => {
-                let data = &self.ops[next.index()];
-                (data.parent.expect("the op is in a block"), data.prev, Some(next))
+                let links = self.links[next.index()];
+                (links.parent.expect("the op is in a block"), links.prev, Some(next))
             }
         };
-        self.ops[op.index()].parent = Some(block);
+        self.links[op.index()].parent = Some(block);
         self.join(block, prev, Some(op));
         self.join(block, Some(op), next);
     }
@@ -379,11 +384,11 @@ impl Module {
     #[inline]
     fn join(&mut self, block: BlockId, before: Option<OpId>, after: Option<OpId>) {
         match before {
-            Some(before) => self.ops[before.index()].next = after,
+            Some(before) => self.links[before.index()].next = after,
             None => self.blocks[block.index()].first = after,
         }
         match after {
-            Some(after) => self.ops[after.index()].prev = before,
+            Some(after) => self.links[after.index()].prev = before,
             None => self.blocks[block.index()].last = before,
         }
         self.symbols.forget(block);
@@ -392,9 +397,7 @@ impl Module {
     /// Takes the op out of its block.
     #[inline]
     pub fn detach(&mut self, op: OpId) {
-        let data = &mut self.ops[op.index()];
-        if let Some(block) = data.parent.take() {
-            let (prev, next) = (data.prev.take(), data.next.take());
+        if let Links { parent: Some(block), prev, next } = std::mem::take(&mut self.links[op.index()]) {
             self.join(block, prev, next);
         }
     }
@@ -417,8 +420,7 @@ impl Module {
     /// Appends an op of a tree that is being taken apart, and leaves its old block in disorder.
     #[inline]
     pub fn adopt(&mut self, block: BlockId, op: OpId) {
-        let data = &mut self.ops[op.index()];
-        (data.parent, data.next) = (Some(block), None);
+        self.links[op.index()] = Links { parent: Some(block), ..Links::default() };
         self.join(block, self.blocks[block.index()].last, Some(op));
         self.blocks[block.index()].last = Some(op);
     }
@@ -426,7 +428,7 @@ impl Module {
     /// The op after this one in its block.
     #[inline]
     pub fn next_op(&self, op: OpId) -> Option<OpId> {
-        self.ops[op.index()].next
+        self.links[op.index()].next
     }
 
     /// Gives the users of each result the value in its place, and erases the op.
@@ -473,9 +475,10 @@ impl Module {
         let mut attrs: Vec<_> = self.op(op).attrs().iter().filter(|attr| attr.name != name).cloned().collect();
         attrs.extend(value.into().map(|value| NamedAttr::new(name, value)));
         attrs.sort_unstable_by_key(|attr| attr.name);
-        let data = &mut self.ops[op.index()];
-        data.attrs = Slice::push(&mut self.attr_pool, attrs);
-        data.parent.into_iter().for_each(|block| self.symbols.forget(block));
+        self.ops[op.index()].attrs = Slice::push(&mut self.attr_pool, attrs);
+        if name == SYMBOL_NAME {
+            self.symbols.renamed(self.links[op.index()].parent);
+        }
     }
 
     pub fn set_type(&mut self, value: ValueId, ty: Type) {
@@ -510,6 +513,7 @@ impl Module {
     /// Makes room for this many more ops of the usual size, since growing an arena leaves its old memory behind.
     pub fn reserve(&mut self, ops: usize) {
         self.ops.reserve(ops);
+        self.links.reserve(ops);
         self.places.reserve(ops);
         self.values.reserve(2 * ops);
         self.definition_pool.reserve(2 * ops);
@@ -521,7 +525,7 @@ impl Module {
 
     /// Drops the use lists and symbol tables, so that a bulk change need not keep them up.
     pub fn forget_indexes(&mut self) {
-        self.symbols = SymbolTables::default();
+        self.symbols.forget_all();
         self.uses.take();
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rilm_ods::spec::{Arity, ValueSpec};
 
-use crate::module::OpData;
+use crate::module::{Links, OpData};
 use crate::view::view;
 use crate::{
     Attr, Block, Code, Damage, Diagnostic, Error, Flag, NamedAttr, OpDef, OpId, Place, Region, Span, Type, Value,
@@ -23,6 +23,11 @@ impl<'m> Op<'m> {
     #[inline]
     pub(crate) fn data(self) -> &'m OpData {
         &self.module.ops[self.id.index()]
+    }
+
+    #[inline]
+    pub(crate) fn links(self) -> Links {
+        self.module.links[self.id.index()]
     }
 
     #[inline]
@@ -203,19 +208,19 @@ impl<'m> Op<'m> {
     }
 
     pub fn block(self) -> Option<Block<'m>> {
-        let block = self.module.block(self.data().parent?);
+        let block = self.module.block(self.links().parent?);
         block.parent_op();
         Some(block)
     }
 
     pub fn parent(self) -> Option<Op<'m>> {
-        self.module.block(self.data().parent?).parent_op()
+        self.module.block(self.links().parent?).parent_op()
     }
 
     /// The definition of the parent. Unlike a look at the parent itself, asking this leaves a verdict fit to be kept,
     /// because an op is reused only within the same kind of op.
     pub fn parent_def(self) -> Option<&'static OpDef> {
-        let region = self.module.blocks[self.data().parent?.index()].parent?;
+        let region = self.module.blocks[self.links().parent?.index()].parent?;
         Some(self.module.op(self.module.regions[region.index()].parent?).def())
     }
 
@@ -228,12 +233,12 @@ impl<'m> Op<'m> {
 
     pub fn next(self) -> Option<Op<'m>> {
         self.parent();
-        self.data().next.map(|op| self.module.op(op))
+        self.links().next.map(|op| self.module.op(op))
     }
 
     pub fn prev(self) -> Option<Op<'m>> {
         self.parent();
-        self.data().prev.map(|op| self.module.op(op))
+        self.links().prev.map(|op| self.module.op(op))
     }
 
     /// The ops directly in its regions.

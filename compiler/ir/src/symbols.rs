@@ -4,19 +4,69 @@ use std::sync::{PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
+use crate::module::BlockData;
 use crate::{Attr, Block, BlockId, Damage, Flag, Op, OpId, OpKind, reach};
+
+pub(crate) const SYMBOL_NAME: &str = "sym_name";
 
 #[derive(Clone, Default)]
 struct Table {
+    /// The ops of the block, in order.
+    ops: Vec<OpId>,
     symbols: FxHashMap<Attr, OpId>,
     /// A name that is missing may be that of an op which could not be read.
     has_unnamed_broken_op: bool,
     has_repeated_name: bool,
 }
 
-/// The symbols of each block that has been searched since it last changed.
+impl Table {
+    /// Makes the table of `block` out of this one, and looks only at the ops in which they differ.
+    fn updated(mut self, block: Block<'_>) -> Table {
+        if self.has_repeated_name || self.has_unnamed_broken_op {
+            self = Table::default();
+        }
+        let (old, new) = (self.ops, block.ops().map(Op::id).collect::<Vec<_>>());
+        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+        for name in old[head..old.len() - tail].iter().filter_map(|&op| block.module.op(op).attr(SYMBOL_NAME)) {
+            self.symbols.remove(name);
+        }
+        self.symbols.reserve(new.len() - head - tail);
+        for op in new[head..new.len() - tail].iter().map(|&op| block.module.op(op)) {
+            match op.attr(SYMBOL_NAME) {
+                Some(name) => self.has_repeated_name |= *self.symbols.entry(name.clone()).or_insert(op.id) != op.id,
+                None => self.has_unnamed_broken_op |= op.damage() == Damage::Broken,
+            }
+        }
+        match self.has_repeated_name && tail > 0 {
+            // The first op of each name has to win.
+            true => Table::default().updated(block),
+            false => Table { ops: new, ..self },
+        }
+    }
+
+    fn shares_an_end_with(&self, block: Block<'_>) -> bool {
+        let BlockData { first, last, .. } = block.module.blocks[block.id.index()];
+        self.ops.first().copied() == first || self.ops.last().copied() == last
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct SymbolTables(RwLock<FxHashMap<BlockId, Table>>);
+struct Tables {
+    /// For each block that has been searched since it last changed.
+    current: FxHashMap<BlockId, Table>,
+    /// The largest table that is out of date. Few of its ops change between two searches.
+    spare: Option<Table>,
+}
+
+impl Tables {
+    fn retire(&mut self, tables: impl IntoIterator<Item = Table>) {
+        self.spare = self.spare.take().into_iter().chain(tables).max_by_key(|table| table.ops.len());
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct SymbolTables(RwLock<Tables>);
 
 impl Clone for SymbolTables {
     fn clone(&self) -> SymbolTables {
@@ -26,33 +76,46 @@ impl Clone for SymbolTables {
 
 impl SymbolTables {
     #[inline]
+    fn tables(&mut self) -> &mut Tables {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
     pub fn forget(&mut self, block: BlockId) {
-        let tables = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if !tables.is_empty() {
-            tables.remove(&block);
+        let tables = self.tables();
+        if !tables.current.is_empty()
+            && let Some(table) = tables.current.remove(&block)
+        {
+            tables.retire([table]);
         }
     }
 
+    pub fn forget_all(&mut self) {
+        let tables = self.tables();
+        let all = std::mem::take(&mut tables.current);
+        tables.retire(all.into_values());
+    }
+
+    /// Says that an op of this block has a new name.
+    pub fn renamed(&mut self, block: Option<BlockId>) {
+        block.into_iter().for_each(|block| self.forget(block));
+        self.tables().spare = None;
+    }
+
     fn search<T>(&self, block: Block<'_>, search: impl FnOnce(&Table) -> T) -> T {
-        if let Some(table) = self.0.read().unwrap_or_else(PoisonError::into_inner).get(&block.id) {
+        if let Some(table) = self.0.read().unwrap_or_else(PoisonError::into_inner).current.get(&block.id) {
             return search(table);
         }
-        let mut table = Table::default();
-        table.symbols.reserve(block.ops().count());
-        for op in block.ops() {
-            match op.attr("sym_name") {
-                Some(name) => table.has_repeated_name |= *table.symbols.entry(name.clone()).or_insert(op.id) != op.id,
-                None => table.has_unnamed_broken_op |= op.damage() == Damage::Broken,
-            }
-        }
-        search(self.0.write().unwrap_or_else(PoisonError::into_inner).entry(block.id).or_insert(table))
+        let Tables { current, spare } = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let update = || spare.take_if(|spare| spare.shares_an_end_with(block)).unwrap_or_default().updated(block);
+        search(current.entry(block.id).or_insert_with(update))
     }
 }
 
 impl<'m> Op<'m> {
     /// The name of the symbol that this op defines.
     pub fn symbol_name(self) -> Option<&'m str> {
-        self.attr("sym_name")?.as_str()
+        self.attr(SYMBOL_NAME)?.as_str()
     }
 
     /// The symbol that is directly in this op's body. `name` is a string attribute.

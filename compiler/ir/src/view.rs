@@ -188,7 +188,7 @@ impl<'m> Block<'m> {
 
     #[inline]
     pub fn ops(self) -> impl Iterator<Item = Op<'m>> + Clone {
-        std::iter::successors(self.first(), |op| op.data().next.map(|next| op.module.op(next)))
+        std::iter::successors(self.first(), |op| op.links().next.map(|next| op.module.op(next)))
     }
 
     #[inline]

@@ -1,7 +1,8 @@
 //! One independent part of a file, read, linked and verified, and kept so across edits.
 
+use rilm_ir::limits::MOST_SUGGESTIONS;
 use rilm_ir::verify::{Mode, Verdicts, reverify};
-use rilm_ir::{Block, Code, Diagnostic, Focus, Module, Op, Span, Type, ValueId};
+use rilm_ir::{Attr, Block, Code, Diagnostic, Focus, Module, Op, Span, Type, ValueId, nearest};
 use rustc_hash::FxHashSet;
 
 use crate::lexer::Lexer;
@@ -9,7 +10,7 @@ use crate::link::{LinkError, definition_span, link};
 use crate::notices::{NearOps, diagnose};
 use crate::parse::{Expected, Parsed, Reusable, expected_after, parse_file, type_at};
 use crate::tables::Tables;
-use crate::{Alias, Notice, Registry, Source, TokenKind};
+use crate::{Alias, AttrPrinter, Notice, Registry, Source, TokenKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -122,11 +123,25 @@ impl Chunk {
         let mut found = reverify(&self.module, Mode::Recover, &mut self.verdicts);
         let failed: FxHashSet<_> = found.iter().filter(|error| error.is_error()).filter_map(|error| error.op).collect();
         found.iter_mut().for_each(|error| error.span = self.focus_span(error).unwrap_or(error.span));
+        let undefined = found.iter_mut().filter(|error| error.code == Code::Symbol).take(MOST_SUGGESTIONS);
+        undefined.for_each(|error| _ = self.suggest_symbol(error));
         self.diagnostics.append(&mut found);
         let independent = link_errors.into_iter().filter(|error| error.cause.is_none_or(|op| !failed.contains(&op)));
         self.diagnostics.extend(independent.map(|error| error.diagnostic));
         diagnose(&self.notices, &self.source, self.registry, &mut self.near_ops, &mut self.diagnostics);
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    }
+
+    /// Offers a symbol like the undefined one that the error is about.
+    fn suggest_symbol(&self, error: &mut Diagnostic) -> Option<()> {
+        let (op, Focus::Attr(attr)) = (self.module.op(error.op?), error.focus) else { return None };
+        let (name, table) = (op.attr(attr)?.as_symbol()?, op.symbol_table()?);
+        let is_undefined = table.child_symbol(&Attr::string(name.to_owned())).is_none();
+        let near = is_undefined.then(|| nearest(name, table.children().filter_map(Op::symbol_name)))??;
+        let mut own = Lexer::new(&self.source, op.span().end).take_while(|token| token.start < op.place().whole.end);
+        let written = own.find(|token| token.kind == TokenKind::At && *token.unquoted() == *name.as_bytes())?;
+        error.suggest(written.span(), AttrPrinter::render(|p| p.symbol_name(near.as_bytes())));
+        Some(())
     }
 
     /// The part of the op that a verifier's diagnostic is about, if that is on the line of the op's name.

@@ -3,17 +3,15 @@
 //! An operand always ends up with the type that the text gives it: where its name is undefined or has another type, it
 //! is a placeholder. So every op can be verified on its own terms.
 
+use rilm_ir::limits::MOST_SUGGESTIONS;
 use rilm_ir::verify::{Mode, Verdicts};
 use rilm_ir::{Attr, Code, Damage, Diagnostic, Error, Flag, Focus, Module, OpId, OpKind, Span, Type, ValueId, nearest};
 use rilm_ir::{AttrKind, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::registry::OpSyntax;
-use crate::tables::{Tables, Use};
+use crate::tables::{Tables, Use, store};
 use crate::{Name, OpEntry};
-
-/// The search for a similar name is linear, so only the first errors get one.
-const MOST_SUGGESTIONS: usize = 20;
 
 pub(crate) struct LinkError {
     pub diagnostic: Diagnostic,
@@ -60,6 +58,8 @@ struct Linker<'a> {
     plain_depth: u32,
     is_recovering: bool,
     relink_locations: bool,
+    /// Uses that are spelled alike share one, because verifiers compare operands.
+    placeholders: FxHashMap<(Name, u32, Type), ValueId>,
     mistyped: FxHashSet<(ValueId, Type)>,
     errors: Vec<LinkError>,
 }
@@ -85,6 +85,7 @@ pub(crate) fn link(
         loose_ends: 0,
         is_recovering: mode == Mode::Recover,
         relink_locations: aliases_changed,
+        placeholders: FxHashMap::default(),
         mistyped: FxHashSet::default(),
         errors: Vec::new(),
     };
@@ -112,14 +113,17 @@ impl Linker<'_> {
                 self.operand(id, index, written, is_unknown);
             }
         }
-        if has_regions {
-            self.regions(id, is_unknown);
-        }
+        let loose_ends = self.loose_ends;
+        let stands_alone = has_regions && self.regions(id, is_unknown);
         if let Some(name) = self.tables.ops.get(id.index()).and_then(|record| record.location_alias) {
             self.op_location(id, name);
         }
-        let untyped = self.module.op(id).damage() != Damage::None;
-        for index in 0..self.module.op(id).results().len() {
+        let (untyped, results) = (self.module.op(id).damage() != Damage::None, self.module.op(id).results().len());
+        if has_regions {
+            let is_closed = stands_alone && operands + results == 0 && loose_ends == self.loose_ends;
+            store(&mut self.tables.closed, id.index(), is_closed);
+        }
+        for index in 0..results {
             self.define(self.module.op(id).result(index).id(), id, untyped);
         }
     }
@@ -148,14 +152,15 @@ impl Linker<'_> {
     fn leave_unbound(&mut self, op: OpId, index: usize, target: Option<ValueId>) {
         let written = self.written(op, index);
         written.target = target;
-        let ty = written.ty;
+        let Use { name, number, ty, .. } = *written;
         let current = self.module.op(op).operands().ids()[index];
         let is_usable =
             current.index() > 0 && self.module.value(current).is_placeholder() && self.module.ty(current) == ty;
-        if !is_usable {
-            let placeholder = self.module.placeholder(ty);
-            self.module.set_operand(op, index, placeholder);
-        }
+        let mut own = || if is_usable { current } else { self.module.placeholder(ty) };
+        // In the header of an unknown op, a name may be a definition.
+        let placeholder =
+            if ty.is_wildcard() { own() } else { *self.placeholders.entry((name, number, ty)).or_insert_with(own) };
+        self.module.set_operand(op, index, placeholder);
     }
 
     #[inline]
@@ -310,13 +315,11 @@ impl Linker<'_> {
         }
     }
 
-    fn regions(&mut self, id: OpId, is_unknown: bool) {
+    /// Returns whether no name from outside the op was in scope.
+    fn regions(&mut self, id: OpId, is_unknown: bool) -> bool {
         let is_isolated = self.module.op(id).has(Flag::IsolatedFromAbove) && !is_unknown;
         let stands_alone = is_isolated && self.shadowed.is_empty();
-        if stands_alone && self.tables.op(id).closed && !self.relink_locations {
-            return;
-        }
-        let (loose_ends, mark) = (self.loose_ends, self.shadowed.len());
+        let mark = self.shadowed.len();
         let outer =
             is_isolated.then(|| (std::mem::take(&mut self.forward), std::mem::replace(&mut self.is_sequential, true)));
         self.plain_depth += u32::from(!is_isolated);
@@ -344,9 +347,8 @@ impl Linker<'_> {
         if let Some(outer) = outer {
             self.verdicts.vouch_for_dominance(id, stands_alone && self.is_sequential && self.plain_depth == 0);
             (self.forward, self.is_sequential) = outer;
-            let closed = stands_alone && loose_ends == self.loose_ends;
-            self.tables.ops.get_mut(id.index()).into_iter().for_each(|record| record.closed = closed);
         }
+        stands_alone
     }
 
     fn block(&mut self, owner: OpId, block: rilm_ir::BlockId) {
@@ -362,7 +364,10 @@ impl Linker<'_> {
         }
         let mut next = self.module.block(block).first().map(|op| op.id());
         while let Some(op) = next {
-            self.op(op);
+            let is_closed = self.tables.closed.get(op.index()) == Some(&true);
+            if !is_closed || !self.shadowed.is_empty() || self.relink_locations {
+                self.op(op);
+            }
             next = self.module.next_op(op);
         }
     }

@@ -51,8 +51,6 @@ pub(crate) struct OpRecord {
     pub aliases_before: u32,
     /// Its location is an alias, which may be defined further on.
     pub location_alias: Option<Name>,
-    /// It is isolated, and all names in it were linked within it.
-    pub closed: bool,
 }
 
 /// `#name = attribute` or `!name = type`.
@@ -79,6 +77,8 @@ pub(crate) struct Tables {
     pub definitions: Vec<Option<Definition>>,
     pub labels: Vec<Option<Span>>,
     pub ops: Vec<OpRecord>,
+    /// By op: it is isolated, has no operands or results, and all names in it were linked within it.
+    pub closed: Vec<bool>,
     pub aliases: Aliases,
     /// Block arguments whose location is an alias, with its span.
     pub argument_location_aliases: FxHashMap<ValueId, (Name, Span)>,

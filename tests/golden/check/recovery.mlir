@@ -87,3 +87,25 @@ func.func @blocks(%c: i1) {
   %y = arith.xori %c, %c : i1
   return
 }
+
+// -----
+
+func.func @undefined_names_are_still_the_same_value(%v: memref<i32>) {
+  acc.atomic.capture {
+    // CHECK: :[[@LINE+1]]:26: error: use of undeclared SSA value name
+    acc.atomic.read %v = %gone : memref<i32>, memref<i32>, i32
+    acc.atomic.update %gone : memref<i32> {
+    ^bb0(%old: i32):
+      acc.yield %old : i32
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @"two words"() {
+  // CHECK: :[[@LINE+1]]:3: error: {{.*}}does not reference a valid function; did you mean '@"two words"'?
+  call @"two wrds"() : () -> ()
+  return
+}

@@ -1,7 +1,7 @@
 //! `CallOpInterface`: ops that call a function by its symbol.
 
 use rilm_ir::print::quoted;
-use rilm_ir::{Attr, Code, Error, Focus, Op, Result, Type, Values, Verdict, ensure, nearest};
+use rilm_ir::{Attr, Code, Error, Focus, Op, Result, Type, Values, Verdict, ensure};
 
 use super::function;
 
@@ -15,12 +15,7 @@ pub fn resolve<'m>(op: Op<'m>, attr: &'static str, kind: &str, missing: impl FnO
         return Ok(found);
     }
     let name = reference.and_then(|reference| reference.as_symbol()).unwrap_or_default();
-    let error = missing(name).with_code(Code::Symbol).with_focus(Focus::Attr(attr));
-    let siblings = op.symbol_table().into_iter().flat_map(Op::children).filter(|sibling| sibling.is(kind));
-    Err(match nearest(name, siblings.filter_map(Op::symbol_name)) {
-        Some(near) => error.with_help(format!("did you mean '@{near}'?")),
-        None => error,
-    })
+    Err(missing(name).with_code(Code::Symbol).with_focus(Focus::Attr(attr)))
 }
 
 /// A call whose `callee` is an op called `kind`, and whose operands are all arguments.

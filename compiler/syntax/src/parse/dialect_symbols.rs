@@ -136,7 +136,8 @@ impl<'s> Parser<'s> {
         let token = self.token;
         let tables = self.known.unwrap_or(&self.tables);
         let Some(alias) = tables.find(token.text()).and_then(|name| tables.aliases.get(&name)).cloned() else {
-            let near = nearest(token.text(), self.tables.aliases.keys().map(|&name| self.tables.spelling(name)));
+            let near =
+                self.similar_name(token.text(), self.tables.aliases.keys().map(|&name| self.tables.spelling(name)));
             let error = self.plain_error_at(
                 Span::empty(token.end()),
                 format!("undefined symbol alias id '{}'", &token.text()[1..]),

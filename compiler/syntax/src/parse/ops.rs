@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 use rilm_ir::check::Scope;
+use rilm_ir::limits::MOST_SUGGESTIONS;
 use rilm_ir::verify::Mode;
 use rilm_ir::{
     Attr, AttrKind, BlockId, Catalog, Code, Damage, Diagnostic, Error, InsertPoint, NamedAttr, NewOp, OPERAND_SEGMENTS,
-    OpDef, OpId, OpKind, PROPERTIES, Place, RESULT_SEGMENTS, Result, Span, Type, ValueId, intern,
+    OpDef, OpId, OpKind, PROPERTIES, Place, RESULT_SEGMENTS, Result, Span, Type, ValueId, intern, nearest,
 };
 use smallvec::SmallVec;
 
@@ -29,6 +30,11 @@ impl<'s> Parser<'s> {
     /// Stops the op without a message, because one was given where the fault is.
     pub(super) fn silent_error(&self) -> Error {
         Diagnostic::error(Code::Syntax, self.span(), "")
+    }
+
+    /// [`nearest`] among as many names as the file has.
+    pub(super) fn similar_name<'a>(&self, typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+        (self.errors.len() < MOST_SUGGESTIONS).then(|| nearest(typed, names))?
     }
 
     /// Keeps the error and goes on, or returns it if parsing ends here.
@@ -299,9 +305,7 @@ impl<'s> Parser<'s> {
             let in_function = registry.op(&format!("func.{written}")).map(|def| def.name);
             let with_short_name =
                 registry.op_names().filter(|known| known.split_once('.').is_some_and(|(_, short)| short == written));
-            in_function
-                .or_else(|| with_short_name.exactly_one().ok())
-                .or_else(|| rilm_ir::nearest(name, registry.op_names()))
+            in_function.or_else(|| with_short_name.exactly_one().ok()).or_else(|| nearest(name, registry.op_names()))
         });
         Err(error.with_code(Code::UnknownOp).suggesting(state.name_span, near))
     }

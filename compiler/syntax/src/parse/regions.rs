@@ -164,7 +164,7 @@ impl<'s> Parser<'s> {
         }
         undefined.into_iter().try_for_each(|span| {
             let defined = self.blocks.iter().filter(|(_, label)| label.undefined_at.is_none()).map(|(name, _)| *name);
-            let near = rilm_ir::nearest(&self.source.text(span), defined.take(1000));
+            let near = self.similar_name(&self.source.text(span), defined);
             let error = self.plain_error_at(span, "reference to an undefined block").with_code(Code::UndefinedName);
             self.report(error.suggesting(span, near))
         })
