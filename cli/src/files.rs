@@ -1,46 +1,63 @@
-//! Reading sources and writing results.
+//! Finding sources and reading them.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use bytes::Bytes;
+use itertools::Itertools;
 use rilm_ir::limits::MAX_FILE_BYTES;
 
-use crate::io::Io;
+use crate::io::{Io, WrongCall};
+
+/// The path of standard input, or of standard output.
+pub const STANDARD_STREAM: &str = "-";
 
 /// Copying a file of this size costs more than mapping it.
 const MAPPED_FROM_BYTES: usize = 1 << 20;
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 
-/// The text of a file as UTF-8, or of standard input for `-`.
-pub fn read_source(path: &Path, io: &mut Io<'_>) -> anyhow::Result<Bytes> {
-    if path == Path::new("-") { read_text(&mut io.stdin, path) } else { read_file(&io.resolve(path)) }
+/// What diagnostics call a source.
+pub fn source_name(path: &Path) -> Cow<'_, str> {
+    if path == STANDARD_STREAM { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
+/// The text of a file as UTF-8, or of standard input for `-`.
+pub fn read_source(path: &Path, io: &mut Io<'_>) -> anyhow::Result<Bytes> {
+    if path == STANDARD_STREAM {
+        read_stream(&mut io.stdin, path).map(rilm_files::decode)
+    } else {
+        read_file(&io.resolve(path))
+    }
+}
+
+/// The text of a file as UTF-8.
 pub fn read_file(path: &Path) -> anyhow::Result<Bytes> {
+    read_saved(path).map(rilm_files::decode)
+}
+
+/// The bytes of a file, unless they cannot be MLIR text.
+pub fn read_saved(path: &Path) -> anyhow::Result<Bytes> {
     let file = File::open(path).with_context(|| format!("cannot open '{}'", path.display()))?;
     let size = file.metadata()?.len() as usize;
     check_size(path, size)?;
     if size < MAPPED_FROM_BYTES {
-        return read_text(&file, path);
+        return read_stream(&file, path);
     }
     // SAFETY: like other compilers, we count on nobody changing a large source while we read it.
     let mapped = unsafe { memmap2::MmapOptions::new().populate().map(&file) };
-    decoded(path, Bytes::from_owner(mapped.with_context(|| format!("cannot read '{}'", path.display()))?))
+    checked(path, Bytes::from_owner(mapped.with_context(|| format!("cannot read '{}'", path.display()))?))
 }
 
-fn read_text(reader: impl Read, path: &Path) -> anyhow::Result<Bytes> {
+/// The same for a stream.
+pub fn read_stream(reader: impl Read, path: &Path) -> anyhow::Result<Bytes> {
     let mut bytes = Vec::new();
     let read = reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
     read.with_context(|| format!("cannot read '{}'", path.display()))?;
-    decoded(path, bytes.into())
-}
-
-fn decoded(path: &Path, bytes: Bytes) -> anyhow::Result<Bytes> {
-    check_text(path, &bytes).map(|()| rilm_syntax::decode(bytes))
+    checked(path, bytes.into())
 }
 
 fn check_size(path: &Path, size: usize) -> anyhow::Result<()> {
@@ -48,15 +65,15 @@ fn check_size(path: &Path, size: usize) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Refuses what cannot be MLIR text.
-pub fn check_text(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+fn checked(path: &Path, bytes: Bytes) -> anyhow::Result<Bytes> {
     let name = path.display();
     ensure!(!bytes.starts_with(BYTECODE_MAGIC), "'{name}' is MLIR bytecode; `mlir-opt {name}` turns it into text");
-    check_size(path, bytes.len())
+    check_size(path, bytes.len()).map(|()| bytes)
 }
 
-/// The files that the paths name, and the `.mlir` files in the folders that they name, in a fixed order.
+/// The files that the paths name, and the `.mlir` files in the folders that they name, each once and in a fixed order.
 pub fn find_sources(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    refuse_stream_among(paths)?;
     let mut found = Vec::new();
     for path in paths {
         if !path.is_dir() {
@@ -71,50 +88,25 @@ pub fn find_sources(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
             );
         }
     }
-    ensure!(!found.is_empty(), "found no .mlir files");
-    Ok(found)
+    ensure!(!found.is_empty(), "found no .mlir files in '{}'", paths.iter().map(|path| path.display()).join("', '"));
+    Ok(found.into_iter().unique().collect())
 }
 
-/// A file that takes the place of the one at its path only once it is complete.
-pub struct OutputFile {
-    writer: BufWriter<File>,
-    /// The temporary file and its destination; `None` where that is a device or a pipe, which is written directly.
-    rename: Option<(tempfile::TempPath, PathBuf)>,
+pub fn refuse_stream_among(paths: &[PathBuf]) -> anyhow::Result<()> {
+    let is_alone = paths.len() == 1 || paths.iter().all(|path| path != STANDARD_STREAM);
+    ensure!(is_alone, WrongCall::new("'-', for standard input, cannot be one of several paths"));
+    Ok(())
 }
 
-impl OutputFile {
-    pub fn create(path: &Path) -> anyhow::Result<OutputFile> {
-        let open = || -> io::Result<_> {
-            let existing = fs::metadata(path).ok();
-            if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-                return Ok((File::create(path)?, None));
-            }
-            let target = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
-            let mut builder = tempfile::Builder::new();
-            let temporary =
-                builder.permissions(Permissions::from_mode(0o666)).tempfile_in(target.with_file_name(""))?;
-            existing.map_or(Ok(()), |existing| temporary.as_file().set_permissions(existing.permissions()))?;
-            let (file, temporary) = temporary.into_parts();
-            Ok((file, Some((temporary, target))))
-        };
-        let (file, rename) = open().with_context(|| format!("cannot write '{}'", path.display()))?;
-        Ok(OutputFile { writer: BufWriter::with_capacity(64 << 10, file), rename })
+/// Refuses outputs that would replace an input, or each other.
+pub fn refuse_overwriting(inputs: &[&Path], outputs: &[&Path], working_dir: &Path) -> anyhow::Result<()> {
+    let identity = |path: &Path| working_dir.join(path).canonicalize().ok().filter(|path| path.is_file());
+    let inputs: HashSet<_> = inputs.iter().filter_map(|path| identity(path)).collect();
+    if let Some(output) = outputs.iter().find(|path| identity(path).is_some_and(|path| inputs.contains(&path))) {
+        bail!(WrongCall::new(format!("the output '{}' is also an input; name another", output.display())));
     }
-
-    /// Without this call, the file at the path stays as it was.
-    pub fn commit(mut self) -> anyhow::Result<()> {
-        self.writer.flush()?;
-        let Some((temporary, target)) = self.rename else { return Ok(()) };
-        temporary.persist(&target).with_context(|| format!("cannot write '{}'", target.display()))
+    if let Some(output) = outputs.iter().duplicates().next() {
+        bail!(WrongCall::new(format!("two outputs would both be written to '{}'", output.display())));
     }
-}
-
-impl Write for OutputFile {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
-    }
+    Ok(())
 }

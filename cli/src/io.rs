@@ -1,12 +1,13 @@
 //! What a command reads, writes and returns.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// A command's view of its process. Commands use nothing else, so that `rilm test` can call them in process.
 pub struct Io<'a> {
     pub stdin: &'a mut (dyn Read + Send),
     pub stdout: &'a mut (dyn Write + Send),
+    /// Never fails.
     pub stderr: &'a mut (dyn Write + Send),
     /// Empty for the process's own.
     pub working_dir: &'a Path,
@@ -17,6 +18,32 @@ impl Io<'_> {
     /// The file that an argument names.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
         self.working_dir.join(path)
+    }
+}
+
+/// Drops what cannot be written, so that a failure stays one when nobody reads the reasons.
+pub struct BestEffort<W>(pub W);
+
+impl<W: Write> Write for BestEffort<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        _ = self.0.write_all(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        _ = self.0.flush();
+        Ok(())
+    }
+}
+
+/// An error in the arguments, which ends a command with [`Status::WrongCall`].
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct WrongCall(String);
+
+impl WrongCall {
+    pub fn new(message: impl ToString) -> WrongCall {
+        WrongCall(message.to_string())
     }
 }
 

@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod io;
+mod progress;
 mod project;
 mod report;
 
@@ -23,7 +24,7 @@ fn run() -> ExitCode {
     let mut io = io::Io {
         stdin: &mut std::io::stdin(),
         stdout: &mut std::io::stdout(),
-        stderr: &mut std::io::stderr(),
+        stderr: &mut io::BestEffort(std::io::stderr()),
         working_dir: Path::new(""),
         stderr_is_terminal: std::io::stderr().is_terminal(),
     };

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use codespan_reporting::diagnostic::{self as codespan, Label};
 use codespan_reporting::files::{self, Files};
 use codespan_reporting::term::{self, termcolor};
-use rilm_ir::{Diagnostic, Severity, Span};
+use rilm_ir::{Code, Diagnostic, Severity, Span};
 use rilm_syntax::Source;
 use serde_json::json;
 
@@ -36,20 +36,21 @@ pub fn wants_color(is_terminal: bool) -> bool {
     is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
+/// The linker's faults belong to no place in the source.
+fn place(diagnostic: &Diagnostic) -> Option<Span> {
+    (diagnostic.code != Code::Link).then_some(diagnostic.span)
+}
+
 impl Reporter<'_> {
     pub fn report(&self, diagnostic: &Diagnostic, out: &mut dyn Write) -> io::Result<()> {
         match self.format {
             Format::Human => self.human(diagnostic, out),
             Format::Gnu => {
-                let ((line, column), severity) =
-                    (self.line_and_column(diagnostic.span.start), diagnostic.severity.label());
+                let start = place(diagnostic).map(|span| self.line_and_column(span.start));
+                let start = start.map(|(line, column)| format!(":{line}:{column}")).unwrap_or_default();
+                let (severity, message) = (diagnostic.severity.label(), diagnostic.message.replace('\n', " "));
                 let help = diagnostic.help.iter().map(|help| format!("; {help}")).collect::<String>();
-                writeln!(
-                    out,
-                    "{}:{line}:{column}: {severity}: {}{help}",
-                    self.name,
-                    diagnostic.message.replace('\n', " ")
-                )
+                writeln!(out, "{}{start}: {severity}: {message}{help}", self.name)
             }
             Format::Json => writeln!(out, "{}", self.json(diagnostic)),
         }
@@ -69,7 +70,7 @@ impl Reporter<'_> {
         let notes = diagnostic.notes.iter().map(|note| json!({ "range": range(note.span), "message": note.message }));
         json!({
             "file": self.name,
-            "range": range(diagnostic.span),
+            "range": place(diagnostic).map(range),
             "severity": diagnostic.severity.label(),
             "code": diagnostic.code.name(),
             "message": diagnostic.message,
@@ -81,7 +82,9 @@ impl Reporter<'_> {
 
     fn human(&self, diagnostic: &Diagnostic, out: &mut dyn Write) -> io::Result<()> {
         let mut quotes = Quotes { name: self.name, lines: Vec::new() };
-        let mut labels = vec![quotes.label(codespan::LabelStyle::Primary, self.source, diagnostic.span)];
+        let mut labels = Vec::from_iter(
+            place(diagnostic).map(|span| quotes.label(codespan::LabelStyle::Primary, self.source, span)),
+        );
         for note in &diagnostic.notes {
             labels.push(
                 quotes.label(codespan::LabelStyle::Secondary, self.source, note.span).with_message(&note.message),

@@ -51,3 +51,72 @@ fn a_write_that_fails_or_is_killed_halfway_loses_nothing() {
         }
     }
 }
+
+const NEGATE: &str = "func.func @f(%x: f32) -> f32 {\n  %y = arith.negf %x : f32\n  return %y : f32\n}\n";
+
+#[test]
+fn a_failure_stays_one_when_nobody_reads_the_errors() {
+    let scratch = Scratch::with(&[("a.mlir", "func.func (")]);
+    for command in ["check", "opt", "fmt", "build", "run"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        Outcome::of(scratch.command(RILM).args([command, "a.mlir"]).stderr(writer)).exits(1);
+    }
+}
+
+#[test]
+fn a_path_that_gives_no_source_is_named() {
+    let scratch = Scratch::with(&[("folder/notes.txt", "")]);
+    for command in ["check", "opt", "fmt", "upgrade", "build", "run", "test"] {
+        scratch.rilm(&[command, "absent.mlir"]).exits(1).says("'absent.mlir': No such file");
+    }
+    for command in ["check", "fmt", "build"] {
+        scratch.rilm(&[command, "folder"]).exits(1).says("found no .mlir files in 'folder'");
+        scratch.rilm(&[command, "-", "folder"]).exits(2).says("cannot be one of several");
+    }
+    scratch.rilm_with_input(&["check", "--format=gnu", "-"], "module (").exits(1).says("<stdin>:1:");
+}
+
+#[test]
+fn no_output_replaces_a_source_or_another_output() {
+    let scratch = Scratch::with(&[("a.mlir", NEGATE)]);
+    scratch.rilm(&["run", "a.mlir", "--input=f32=1", "--output=./a.mlir"]).exits(2).says("is also an input");
+    scratch.rilm(&["build", "a.mlir", "-o", "a.o", "--depfile=a.mlir"]).exits(2).says("is also an input");
+    scratch.rilm(&["build", "a.mlir", "-o", "a.h", "--header"]).exits(2).says("would both be written to 'a.h'");
+    scratch.rilm(&["build", "a.mlir", "-o", "a.so", "--target=vulkan"]).exits(2).says("not so");
+    assert_eq!(scratch.read("a.mlir"), NEGATE);
+}
+
+#[test]
+fn an_output_gets_its_folder_or_an_error_that_names_it() {
+    let scratch = Scratch::with(&[("a.mlir", NEGATE)]);
+    scratch.rilm(&["opt", "a.mlir", "-o", "new/a.mlir"]).exits(0);
+    assert!(scratch.read("new/a.mlir").contains("arith.negf"));
+    scratch.rilm(&["opt", "a.mlir", "-o", "/dev/full"]).exits(1).says("cannot write '/dev/full'");
+}
+
+#[test]
+fn a_missing_linker_is_no_fault_of_a_line() {
+    let scratch = Scratch::with(&[("a.mlir", NEGATE)]);
+    let build =
+        |format| Outcome::of(scratch.command(RILM).args(["build", "a.mlir", "--format", format]).env("PATH", "."));
+    assert!(!build("human").exits(1).says("error[link]: cannot link with 'ld'").stderr.contains("func.func"));
+    build("gnu").exits(1).says("a.mlir: error: cannot link with 'ld'");
+}
+
+#[test]
+fn help_and_completion_know_the_flags_of_opt_and_filecheck() {
+    let scratch = Scratch::with(&[]);
+    scratch.rilm(&["help", "opt"]).exits(0).says("--split-input-file").says("tile-sizes");
+    scratch.rilm(&["help", "filecheck"]).exits(0).says("--check-prefixes");
+    scratch.rilm(&["completions", "zsh"]).exits(0).says("--canonicalize").says("--check-prefixes");
+    scratch.rilm(&["opt", "--version"]).exits(0).says(env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn every_code_is_explained() {
+    let scratch = Scratch::with(&[]);
+    for code in rilm_ir::Code::ALL {
+        assert!(scratch.rilm(&["explain", code.name()]).exits(0).stdout.ends_with(".\n"), "{code:?}");
+    }
+}

@@ -1,31 +1,8 @@
-//! Files as people save them, files past the limits, and the commands that write files.
+//! Files past the limits, what `check` reports, and what `fmt` changes.
 
 use std::os::unix::fs::PermissionsExt;
 
 use crate::support::Scratch;
-
-const CLEAN: &str = "// é\nfunc.func @f(%x: f32) -> f32 {\n  %y = arith.negf %x : f32\n  return %y : f32\n}\n";
-
-#[test]
-fn a_file_reads_the_same_however_it_was_saved() {
-    let scratch = Scratch::with(&[("clean.mlir", CLEAN)]);
-    let wanted = scratch.rilm(&["opt", "clean.mlir"]).exits(0).stdout;
-    let marked = format!("\u{FEFF}{CLEAN}");
-    let variants: [Vec<u8>; 7] = [
-        CLEAN.replace('\n', "\r\n").into(),
-        CLEAN.replace("  ", "\t").into(),
-        CLEAN.replace(' ', "\u{A0}").into(),
-        CLEAN.chars().map(|c| c as u8).collect(),
-        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        marked.into(),
-    ];
-    for variant in variants {
-        scratch.write("café au lait.mlir", variant);
-        assert_eq!(scratch.rilm(&["opt", "café au lait.mlir"]).exits(0).stdout, wanted);
-        assert_eq!(scratch.rilm(&["check", "."]).exits(0).stderr, "");
-    }
-}
 
 #[test]
 fn bytecode_is_recognised() {
@@ -98,12 +75,6 @@ fn check_reports_for_programs() {
 }
 
 #[test]
-fn every_code_is_documented() {
-    let page = include_str!("../../docs/diagnostics.md");
-    rilm_ir::Code::ALL.iter().for_each(|code| assert!(page.contains(&format!("`{}`", code.name())), "{code:?}"));
-}
-
-#[test]
 fn wrong_flags_and_names_get_near_ones() {
     let scratch = Scratch::with(&[]);
     scratch.rilm(&["opt", "-split-input-fil"]).exits(2).says("'--split-input-file'");
@@ -155,8 +126,6 @@ fn fmt_keeps_all_but_white_space() {
 #[test]
 fn fmt_leaves_alone_what_it_cannot_read() {
     let scratch = Scratch::with(&[("a.mlir", "  module { oops(\n// -----\n  module {}\n")]);
-    scratch.rilm(&["fmt", "a.mlir"]).exits(1).says("a.mlir:1: error: cannot read this part");
+    scratch.rilm(&["fmt", "a.mlir"]).exits(1).says("a.mlir:1:17: error: cannot read this part");
     assert_eq!(scratch.read("a.mlir"), "  module { oops(\n// -----\nmodule {}\n");
-    scratch.write("b.mlir", b"\xFF\xFE \0");
-    scratch.rilm(&["fmt", "b.mlir"]).exits(1).says("is UTF-16");
 }

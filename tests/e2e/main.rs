@@ -15,6 +15,7 @@ mod math;
 mod random_programs;
 mod run;
 mod runner;
+mod saved_files;
 mod sparse;
 mod support;
 mod test_files;

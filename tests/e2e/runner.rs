@@ -109,7 +109,7 @@ fn tests_are_filtered_sharded_and_reported() {
 fn finding_no_tests_is_an_error() {
     let scratch = Scratch::with(&[("plain.mlir", "module {}\n")]);
     scratch.rilm(&["test"]).exits(1).says("found no tests");
-    scratch.rilm(&["test", "absent"]).exits(2).says("absent does not exist");
+    scratch.rilm(&["test", "absent"]).exits(1).says("cannot read 'absent'");
 }
 
 #[test]

@@ -72,3 +72,14 @@ fn a_test_that_cannot_pass_is_left_alone() {
     scratch.rilm(&["test", "--update"]).exits(1).says("left as it is");
     assert_eq!(scratch.read("a.mlir"), test);
 }
+
+#[test]
+fn many_stale_labels_are_replaced_and_the_sound_ones_kept() {
+    let function = |index: usize| {
+        let label = if index.is_multiple_of(2) { format!("@f{index}(") } else { "@gone".to_owned() };
+        format!("// CHECK-LABEL: {label}\nfunc.func private @f{index}()\n")
+    };
+    let text = updated(&format!("// RUN: rilm opt %s | FileCheck %s\n{}", (0..60).map(function).collect::<String>()));
+    assert_eq!(text.matches("CHECK-LABEL: @f").count(), 30);
+    assert_eq!(text.matches("CHECK-LABEL: func.func private @f").count(), 30);
+}

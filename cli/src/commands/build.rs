@@ -1,20 +1,22 @@
 //! `rilm build`: compiles files and folders.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use clap::ValueEnum;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rilm_db::lower::{Artifact, Cpu, CpuOutput, GpuOutput, Options, build_for_cpu, build_for_gpu, verified_module};
 use rilm_db::targets::Target;
 use rilm_db::{Database, Project};
+use rilm_files::OutputFile;
 use rilm_ir::{Diagnostic, Module};
 use rilm_syntax::Source;
 
-use crate::files::{OutputFile, find_sources, read_file, read_source};
-use crate::io::{Io, Status};
+use crate::files::{
+    STANDARD_STREAM, find_sources, read_file, read_source, refuse_overwriting, refuse_stream_among, source_name,
+};
+use crate::io::{Io, Status, WrongCall};
 use crate::report::{Format, Reporter, wants_color};
 
 #[derive(clap::Args)]
@@ -22,7 +24,7 @@ pub struct Args {
     /// Files, and folders to search for .mlir files; `-` is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-    /// [default: cpu, unless what is to be written belongs to another]
+    /// What runs the code [default: cpu, unless what is to be written belongs to another]
     #[arg(long, value_enum)]
     target: Option<Target>,
     /// What to write [default: by the extension of OUT, or else the target's usual]
@@ -46,6 +48,7 @@ pub struct Args {
     /// Also write the inputs of each output to this file, for Make or Ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
+    /// How to print the diagnostics
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -121,18 +124,13 @@ struct Outcome {
     has_failed: bool,
 }
 
-const STANDARD_STREAM: &str = "-";
-
 pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
-    let prepared = Build::new(&args, io.working_dir, wants_color(io.stderr_is_terminal));
-    let (jobs, build) = match prepared.and_then(|build| Ok((build.jobs()?, build))) {
-        Ok(planned) => planned,
-        Err(error) => return Ok(writeln!(io.stderr, "error: {error:#}").map(|()| Status::WrongCall)?),
-    };
+    let build = Build::new(&args, io.working_dir, wants_color(io.stderr_is_terminal)).map_err(WrongCall::new)?;
+    let jobs = build.jobs()?;
     let outcomes = match &jobs[..] {
         [job] => vec![build.run(job, read_source(&job.source, io))],
         _ => {
-            let progress = rilm_golden::runner::report::progress_bar(jobs.len());
+            let progress = crate::progress::bar(jobs.len());
             let each = jobs
                 .par_iter()
                 .with_max_len(1)
@@ -172,8 +170,7 @@ impl<'a> Build<'a> {
         let fitting = Target::value_variants().iter().copied().find(|&target| emits(target).iter().any(is_asked_for));
         let target = args.target.or(fitting).unwrap_or(Target::Cpu);
         let emits = emits(target);
-        let implied = emits.iter().copied().find(is_asked_for);
-        let emit = args.emit.or(implied).unwrap_or(emits[0]);
+        let emit = Emit::value_variants().iter().copied().find(is_asked_for).unwrap_or(emits[0]);
         let choices = emits.iter().copied().map(name_of).join(", ");
         ensure!(emits.contains(&emit), "--target {} emits {choices}, not {}", name_of(target), name_of(emit));
         for (flag, is_given) in
@@ -194,6 +191,7 @@ impl<'a> Build<'a> {
     /// In an output folder, the files of an input folder keep their places below it.
     fn jobs(&self) -> anyhow::Result<Vec<Job>> {
         let (Args { paths, out, .. }, mut jobs) = (self.args, Vec::new());
+        refuse_stream_among(paths)?;
         let is_folder =
             |path: &Path| self.working_dir.join(path).is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
         let is_one_file = paths.len() == 1 && !is_folder(&paths[0]);
@@ -205,7 +203,9 @@ impl<'a> Build<'a> {
                 let name = below.or(path.file_name().map(Path::new)).unwrap_or(path);
                 let output = match out {
                     Some(out) if is_one_file && !is_folder(out) => out.clone(),
-                    Some(out) if out == STANDARD_STREAM => bail!("several outputs cannot go to standard output"),
+                    Some(out) if out == STANDARD_STREAM => {
+                        bail!(WrongCall::new("several outputs cannot go to standard output"))
+                    }
                     None if path == STANDARD_STREAM => path.clone(),
                     Some(folder) => folder.join(name).with_extension(self.emit.extension()),
                     None => source.with_extension(self.emit.extension()),
@@ -217,17 +217,13 @@ impl<'a> Build<'a> {
     }
 
     fn check_outputs(&self, jobs: &[Job]) -> anyhow::Result<()> {
-        if let Some(output) = jobs.iter().map(|job| &job.output).duplicates().next() {
-            bail!("two inputs would both be built into '{}'", output.display());
-        }
-        let identity = |path: &Path| self.working_dir.join(path).canonicalize().ok();
-        let sources: std::collections::HashSet<_> = jobs.iter().filter_map(|job| identity(&job.source)).collect();
-        for Job { output, .. } in jobs {
-            let is_source = identity(output).is_some_and(|output| sources.contains(&output));
-            ensure!(!is_source, "the output '{}' is also an input; name another with -o", output.display());
-            ensure!(!self.args.header || output != STANDARD_STREAM, "--header needs an output file; name one with -o");
-        }
-        Ok(())
+        let Args { header, depfile, .. } = self.args;
+        let is_streamed = jobs.iter().any(|job| job.output == *STANDARD_STREAM);
+        ensure!(!header || !is_streamed, WrongCall::new("--header needs an output file; name one with -o"));
+        let headers = jobs.iter().filter(|_| *header).map(|job| job.output.with_extension("h")).collect_vec();
+        let outputs = jobs.iter().map(|job| &job.output).chain(&headers).chain(depfile).map(PathBuf::as_path);
+        let sources = jobs.iter().map(|job| job.source.as_path());
+        refuse_overwriting(&sources.collect_vec(), &outputs.collect_vec(), self.working_dir)
     }
 
     fn run(&self, job: &Job, text: anyhow::Result<bytes::Bytes>) -> Outcome {
@@ -248,7 +244,7 @@ impl<'a> Build<'a> {
             Ok(files) => self.write(&files)?,
             Err(errors) => (found, outcome.has_failed) = (errors, true),
         }
-        let name = job.source.to_string_lossy();
+        let name = source_name(&job.source);
         let reporter = Reporter { name: &name, source: &source, format: self.args.format, color: self.color };
         found.iter().try_for_each(|diagnostic| reporter.report(diagnostic, &mut outcome.report))?;
         Ok(outcome)
@@ -293,15 +289,7 @@ impl<'a> Build<'a> {
 
     /// No file is replaced until all are written.
     fn write(&self, files: &[(PathBuf, Vec<u8>)]) -> anyhow::Result<()> {
-        let mut written = Vec::new();
-        for (path, bytes) in files {
-            let resolved = self.working_dir.join(path);
-            let context = || format!("cannot write '{}'", path.display());
-            resolved.parent().map_or(Ok(()), std::fs::create_dir_all).with_context(context)?;
-            let mut file = OutputFile::create(&resolved)?;
-            file.write_all(bytes).and_then(|()| file.flush()).with_context(context)?;
-            written.push(file);
-        }
-        written.into_iter().try_for_each(OutputFile::commit)
+        let written = files.iter().map(|(path, bytes)| OutputFile::holding(&self.working_dir.join(path), bytes));
+        Ok(written.collect::<Result<Vec<_>, _>>()?.into_iter().try_for_each(OutputFile::commit)?)
     }
 }

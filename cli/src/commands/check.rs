@@ -12,7 +12,7 @@ use rilm_db::{Database, Project, Setup, SetupError};
 use rilm_ir::{Code, Diagnostic, Severity, Span};
 use rilm_syntax::Source;
 
-use crate::files::{find_sources, read_file, read_source};
+use crate::files::{find_sources, read_file, read_source, source_name};
 use crate::io::{Io, Status};
 use crate::project::ProjectArgs;
 use crate::report::{Format, Reporter, wants_color};
@@ -22,6 +22,7 @@ pub struct Args {
     /// Files, and folders to search for .mlir files; `-` is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    /// How to print the diagnostics
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// Fail on warnings too
@@ -85,7 +86,7 @@ impl Args {
     fn check(&self, path: &Path, text: Bytes, setup: &Arc<Setup>, color: bool) -> Outcome {
         let (db, source) = (Database::default(), Source::new(text));
         let file = db.open(path.to_owned(), source.clone(), Project::new(&db, setup.clone()));
-        let reporter = Reporter { name: &path.to_string_lossy(), source: &source, format: self.format, color };
+        let reporter = Reporter { name: &source_name(path), source: &source, format: self.format, color };
         let (mut diagnostics, mut report) = (rilm_db::diagnostics(&db, file).clone(), Vec::new());
         diagnostics.extend(target_warnings(&db, file, &[&self.target[..], &setup.targets].concat()));
         diagnostics.iter().try_for_each(|diagnostic| reporter.report(diagnostic, &mut report))?;

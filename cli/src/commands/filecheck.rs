@@ -35,8 +35,7 @@ pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
             Verdict::Unusable
         }
     };
-    // The verdict stands even if nobody reads the reasons.
-    _ = io.stderr.write_all(&log);
+    io.stderr.write_all(&log)?;
     Ok(match verdict {
         Verdict::Passed => Status::Success,
         Verdict::Failed => Status::Failure,
@@ -67,5 +66,6 @@ fn read<'a>(role: &str, path: &'a str, io: &mut Io<'_>) -> Result<(&'a str, Vec<
         "-" => io.stdin.read_to_end(&mut text).map(|_| ("<stdin>", text)),
         _ => std::fs::read(io.resolve(path)).map(|text| (path, text)),
     };
-    outcome.map_err(|error| format!("Could not open {role} file '{path}': {error}"))
+    let (name, text) = outcome.map_err(|error| format!("Could not open {role} file '{path}': {error}"))?;
+    Ok((name, rilm_files::decode(text.into()).into()))
 }

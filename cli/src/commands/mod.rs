@@ -14,9 +14,9 @@ mod test;
 use std::ffi::OsString;
 use std::io::ErrorKind;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::io::{Io, Status};
+use crate::io::{Io, Status, WrongCall};
 
 /// A language server and toolchain for MLIR text
 #[derive(Parser)]
@@ -44,12 +44,15 @@ enum Command {
     Fmt(rewrite::Args),
     /// Rewrite the spellings of older MLIR releases in place, keeping comments and names
     Upgrade(rewrite::Args),
-    /// Print the page of an op
+    /// Print the page of an op, the ops of a dialect, or the meaning of a diagnostic's code
     Explain(explain::Args),
     /// Serve an editor, on standard input and output
     Lsp(lsp::Args),
     /// Print the script that completes rilm's commands in a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Print the man page
     Man {
         /// Write a page for each command into this folder instead
@@ -78,19 +81,27 @@ impl Command {
 
 /// Runs a whole command line, the program's name included.
 pub fn run(arguments: impl IntoIterator<Item = OsString>, io: &mut Io<'_>) -> Status {
-    let outcome = match Cli::try_parse_from(arguments) {
+    let arguments: Vec<OsString> = arguments.into_iter().collect();
+    let outcome = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command.run(io),
-        Err(error) => explain_usage(&error, io),
+        Err(error) => explain_usage(&described().try_get_matches_from(&arguments).err().unwrap_or(error), io),
     };
     match outcome.and_then(|status| Ok(io.stdout.flush().map(|()| status)?)) {
         Ok(status) => status,
         Err(error) if is_closed_pipe(&error) => Status::Success,
         Err(error) => {
-            // With standard error gone too, the status is all that is left to give.
             _ = writeln!(io.stderr, "error: {error:#}");
-            Status::Failure
+            if error.is::<WrongCall>() { Status::WrongCall } else { Status::Failure }
         }
     }
+}
+
+/// The command line for help, man pages and completions: with the flags that `opt` and `filecheck` read by themselves.
+fn described() -> clap::Command {
+    let filecheck = rilm_golden::filecheck::Options::command().no_binary_name(false);
+    [("opt", opt::described()), ("filecheck", filecheck)]
+        .into_iter()
+        .fold(Cli::command(), |cli, (name, command)| cli.mut_subcommand(name, |_| command.name(name)))
 }
 
 /// Prints clap's answer to a wrong call, or to `--help` and `--version`.

@@ -5,11 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use regex::Regex;
+use rilm_files::OutputFile;
 use rilm_golden::runner::{self, InProcess, Outcome, Output, Pool, Test, Verdict, Watcher, report};
 
-use crate::io::{Io, Status};
+use crate::io::{Io, Status, WrongCall};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
 
@@ -74,10 +75,7 @@ pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
         runner::serve(&Commands)?;
         return Ok(Status::Success);
     }
-    if let Some(complaint) = args.complaint() {
-        writeln!(io.stderr, "error: {complaint}")?;
-        return Ok(Status::WrongCall);
-    }
+    ensure!(args.run_shard <= args.num_shards, WrongCall::new("--run-shard is greater than --num-shards"));
     if !args.watch {
         return args.run_tests(&args.select()?, io);
     }
@@ -94,13 +92,6 @@ pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
 }
 
 impl Args {
-    fn complaint(&self) -> Option<String> {
-        if self.run_shard > self.num_shards {
-            return Some("--run-shard is greater than --num-shards".to_owned());
-        }
-        self.paths.iter().find(|path| !path.exists()).map(|path| format!("{} does not exist", path.display()))
-    }
-
     fn select(&self) -> anyhow::Result<Vec<Test>> {
         let mut tests = runner::discover(&self.paths, &self.device, &self.feature)?;
         ensure!(!tests.is_empty(), "found no tests: a test is a .mlir file with a RUN line or a check.expect_* op");
@@ -120,7 +111,7 @@ impl Args {
             updates: self.update,
         };
         let start = Instant::now();
-        let progress = report::progress_bar(tests.len());
+        let progress = crate::progress::bar(tests.len());
         let outcomes = pool.run(tests, |outcome| {
             progress.set_message(outcome.name.clone());
             progress.inc(1);
@@ -131,8 +122,7 @@ impl Args {
         })?;
         progress.finish_and_clear();
         if let Some(path) = &self.junit {
-            std::fs::write(path, report::junit_xml(&outcomes))
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            OutputFile::holding(path, report::junit_xml(&outcomes).as_bytes())?.commit()?;
         }
         if self.format == Format::Human {
             _ = write!(io.stdout, "{}", report::summary(&outcomes, start.elapsed()));

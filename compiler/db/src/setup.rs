@@ -35,7 +35,7 @@ impl Settings {
     fn read(file: &Path) -> Result<Settings, SetupError> {
         let unreadable =
             |error| SetupError { message: format!("cannot read '{}': {error}", file.display()), place: None };
-        let text = std::fs::read_to_string(file).map_err(unreadable)?;
+        let text = rilm_files::read_text(file).map_err(unreadable)?;
         let mut settings: Settings = toml::from_str(&text).map_err(|error| {
             let position = Source::new(text.clone()).position(error.span().map_or(0, |span| span.start as u32));
             let place = ErrorPlace { file: file.to_owned(), line: position.line + 1, column: position.column + 1 };
@@ -136,7 +136,7 @@ impl Setups {
     }
 
     pub fn for_folder(&self, folder: &Path) -> Arc<Setup> {
-        let file = rilm_golden::runner::project_file(folder);
+        let file = rilm_files::project_file(folder);
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         let previous = loaded.get(&file);
         if let Some(current) = previous.filter(|setup| setup.is_current()) {

@@ -1,5 +1,6 @@
 //! What a file's RUN lines, CHECK lines and expected diagnostics add to its report, or take from it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use rilm_golden::Edit;
@@ -84,8 +85,10 @@ impl Judge<'_> {
                 }
             }
         }
-        let line_of = |expectation: usize| self.expectations.all()[expectation].line;
-        let mut corrections = Vec::new();
+        let (mut unmet_by_line, mut corrections) = (HashMap::<_, Vec<usize>>::new(), HashMap::new());
+        for &(expectation, ..) in unmet.iter().rev() {
+            unmet_by_line.entry(self.expectations.all()[expectation].line).or_default().push(expectation);
+        }
         for group in surprises.chunk_by(|first, second| first.owner == second.owner) {
             let (first, unexpected): (_, Vec<_>) = (group[0], group.iter().map(|message| message.reported).collect());
             let mut diagnostic = match first.reported.severity {
@@ -94,8 +97,8 @@ impl Judge<'_> {
                 }
                 _ => diagnostics[first.owner].clone(),
             };
-            let is_replaced = |stale: &usize| unexpected.iter().any(|reported| reported.line == line_of(*stale));
-            let stale: Vec<usize> = unmet.iter().map(|(expectation, ..)| *expectation).filter(is_replaced).collect();
+            let stale: Vec<usize> =
+                unexpected.iter().filter_map(|reported| unmet_by_line.get_mut(&reported.line)?.pop()).collect();
             let title = if stale.is_empty() { "Expect this diagnostic" } else { "Correct the expectation" };
             let fix = self.fix(title, &unexpected, &stale);
             corrections.extend(stale.into_iter().map(|expectation| (expectation, fix.clone())));
@@ -103,8 +106,7 @@ impl Judge<'_> {
             found.push(diagnostic);
         }
         for (expectation, range, message) in unmet.into_iter().filter(|_| is_complete) {
-            let correction =
-                corrections.iter().find(|(stale, _)| *stale == expectation).and_then(|(_, fix)| fix.clone());
+            let correction = corrections.remove(&expectation).flatten();
             let fix = correction.or_else(|| self.fix("Remove the expectation", &[], &[expectation]));
             found.push(Diagnostic { fix, ..warning(Code::Expectation, span(range), message) });
         }
@@ -125,7 +127,7 @@ impl Judge<'_> {
     }
 
     fn fix(&self, title: &str, unexpected: &[Reported<'_>], stale: &[usize]) -> Option<Fix> {
-        Some(as_fix(title, Edit::merged(self.text, self.expectations.repair(self.text, unexpected, stale))?))
+        Some(as_fix(title, Edit::merged(self.text, self.expectations.repair(unexpected, stale))?))
     }
 }
 

@@ -13,8 +13,10 @@ impl Edit {
     /// One edit that does to `text` what all of `edits` do, if there are any.
     pub fn merged(text: &str, edits: Vec<Edit>) -> Option<Edit> {
         let range = edits.iter().map(|edit| edit.range.start).min()?..edits.iter().map(|edit| edit.range.end).max()?;
-        let edited = apply(&text[..range.end], edits);
-        Some(Edit { replacement: edited[range.start..].to_owned(), range })
+        let shifted = edits
+            .into_iter()
+            .map(|edit| Edit { range: edit.range.start - range.start..edit.range.end - range.start, ..edit });
+        Some(Edit { replacement: apply(&text[range.clone()], shifted.collect()), range })
     }
 }
 
@@ -30,7 +32,7 @@ pub(crate) fn apply(text: &str, mut edits: Vec<Edit>) -> String {
 }
 
 pub(crate) fn indentation(line: &str) -> &str {
-    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    &line[..line.len() - line.trim_start_matches([' ', '\t', crate::NO_BREAK_SPACE]).len()]
 }
 
 /// A text, by lines.
@@ -61,6 +63,10 @@ impl<'a> Lines<'a> {
 
     pub fn line(&self, number: usize) -> &'a str {
         self.text[self.range(number)].trim_end_matches(['\r', '\n'])
+    }
+
+    pub fn excerpt(&self, numbers: &Range<usize>) -> &'a str {
+        &self.text[self.range(numbers.start).start..self.range(numbers.end.max(numbers.start)).start]
     }
 
     /// Puts `lines` before a line, or at the end, with the line breaks that the text has.

@@ -12,3 +12,6 @@ pub mod runner;
 mod update;
 
 pub use edit::Edit;
+
+/// Text pasted from a web page has it for a space.
+const NO_BREAK_SPACE: char = '\u{A0}';

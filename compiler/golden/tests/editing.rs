@@ -108,7 +108,7 @@ fn mismatches_are_worded_as_by_mlir_opt() {
 fn repairs_keep_other_annotations_on_their_lines() {
     let text =
         "  // expected-note @+1 {{kept}}\r\n  a\r\nb // expected-warning-re {{old}}\r\n// expected-error {{gone}}\r\n";
-    let edits = Expectations::parse(text).repair(text, &[error(2, "new\nsecond line"), error(3, "better")], &[1, 2]);
+    let edits = Expectations::parse(text).repair(&[error(2, "new\nsecond line"), error(3, "better")], &[1, 2]);
     let repaired = "  // expected-note @+2 {{kept}}\r\n  // expected-error @+1 {{new}}\r\n  a\r\nb // expected-error {{better}}\r\n";
     assert_eq!(edited(text, edits), repaired);
 }

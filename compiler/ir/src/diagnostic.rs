@@ -53,6 +53,7 @@ codes! {
     Project = "project",
     Unsupported = "unsupported",
     Capability = "capability",
+    Link = "link",
     Runtime = "runtime",
     CheckFailed = "check-failed",
     Expectation = "expectation",

@@ -42,7 +42,7 @@ pub fn build(module: &Module, target: &Target, artifact: Artifact) -> Result<Vec
         let mut objects = in_parallel(plan.units.len(), |unit| Machine::object(&plan, unit))?;
         objects.extend(support.map(|support| support.object(target)));
         return link(&objects, target.architecture())
-            .map_err(|fault| module.root().plain_error(fault.to_string()).with_code(Code::Runtime));
+            .map_err(|fault| module.root().plain_error(fault.to_string()).with_code(Code::Link));
     }
     let (machine, context) = (Machine::new(target), Context::create());
     let code = machine.unit(&context, &plan, 0)?;

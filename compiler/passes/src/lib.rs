@@ -31,5 +31,5 @@ mod tosa;
 
 pub use canonical::successor_operands;
 pub use lower::{Options, lower_for_evaluation, lower_to_buffers};
-pub use pipeline::{Arguments, OptionKind, Pass, PassOption, Pipeline, PipelineError};
+pub use pipeline::{Arguments, Moment, OptionKind, Pass, PassOption, Pipeline, PipelineError};
 pub use table::PASSES;

@@ -150,7 +150,11 @@ pub static PASSES: &[Pass] = &[
     Pass {
         name: "one-shot-bufferize",
         summary: "Replace tensors by memrefs, in place where that is safe, and free every temporary",
-        options: &[],
+        options: &[PassOption {
+            name: "bufferize-function-boundaries",
+            kind: OptionKind::Flag,
+            summary: "Accepted, since it always does",
+        }],
         run: |module, _| crate::bufferize::bufferize(module),
     },
     Pass {

@@ -127,10 +127,11 @@ impl Entries {
     /// number of entries, and its sizes.
     pub fn parse(text: &str, wanted: Wanted) -> Result<Entries, EntriesError> {
         let Wanted { rank, takes_complex, mirrors } = wanted;
-        let all = (1..)
-            .zip(text.trim_start_matches('\u{feff}').lines())
-            .map(|(number, text)| Line { number, text: text.trim() });
+        let all = (1..).zip(text.lines()).map(|(number, text)| Line { number, text: text.trim() });
         let end = Line { number: all.clone().count().max(1), text: "" };
+        if text.trim().is_empty() {
+            return Err(end.error("the file is empty"));
+        }
         let first = all.clone().next().filter(|line| line.text.to_ascii_lowercase().starts_with("%%matrixmarket"));
         let is_data = |line: &Line<'_>| !line.text.is_empty() && !line.text.starts_with(['%', '#', ';']);
         let mut lines = all.filter(is_data);

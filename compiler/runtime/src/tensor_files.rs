@@ -57,10 +57,10 @@ impl FileFunction {
                 Self::Open => {
                     let path = path_of(index(0))?;
                     let failed = |cause: String| fault(format!("cannot read '{}': {cause}", path.display()));
-                    let bytes = std::fs::read(&path).map_err(|cause| failed(cause.to_string()))?;
+                    let text = rilm_files::read_text(&path).map_err(|cause| failed(cause.to_string()))?;
                     // MLIR stores only the listed triangle of a symmetric matrix, and programs count on that.
                     let wanted = Wanted { rank: index(1), takes_complex: index(2) != 0, mirrors: false };
-                    let parsed = Entries::parse(&String::from_utf8_lossy(&bytes), wanted);
+                    let parsed = Entries::parse(&text, wanted);
                     *opened = parsed.map_err(|cause| failed(cause.to_string()))?;
                     Some(opened.count() as u128)
                 }

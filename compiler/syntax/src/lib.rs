@@ -28,5 +28,5 @@ pub use parse::{
 pub use print::{PrintOptions, Printer, RegionStyle, file_location, print_module};
 pub use registry::{Builtins, Registry, Support};
 pub use rilm_ir::print::{AttrPrinter, Print};
-pub use source::{Position, Source, decode};
+pub use source::{Position, Source};
 pub use tables::{Alias, Name};

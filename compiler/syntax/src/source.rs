@@ -12,15 +12,6 @@ use rilm_ir::Span;
 const PIECE_BYTES: usize = 8 << 10;
 const SPLIT_MARKER: &[u8] = b"// -----";
 
-/// The bytes of a file as UTF-8, going by its byte-order mark. Other bytes are kept as they are.
-pub fn decode(bytes: Bytes) -> Bytes {
-    match encoding_rs::Encoding::for_bom(&bytes) {
-        Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => bytes.slice(mark..),
-        Some((encoding, _)) => encoding.decode_with_bom_removal(&bytes).0.into_owned().into(),
-        None => bytes,
-    }
-}
-
 /// A line and a byte within it, both from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {

@@ -93,7 +93,7 @@ fn flattened(uri: &Url, symbols: Vec<DocumentSymbol>, container: Option<&str>) -
 
 fn symbols_on_disk(path: &Path) -> Option<Vec<SymbolInformation>> {
     let (db, uri) = (Database::default(), Url::from_file_path(path).ok()?);
-    let source = Source::new(rilm_syntax::decode(std::fs::read(path).ok()?.into()));
+    let source = Source::new(rilm_files::decode(std::fs::read(path).ok()?.into()));
     let file = db.open(path.to_owned(), source, Project::plain(&db));
     Some(flattened(&uri, outline(&Document::new(&db, file, &uri)), None))
 }

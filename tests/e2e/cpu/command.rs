@@ -60,7 +60,7 @@ fn the_extension_or_the_flag_chooses_what_is_written() {
 fn wrong_calls_are_refused() {
     let scratch = Scratch::with(&[("a.mlir", GOOD), ("b/a.mlir", GOOD)]);
     scratch.rilm(&["build", "a.mlir", "--emit", "mlir"]).exits(2).says("is also an input");
-    scratch.rilm(&["build", "a.mlir", "b/a.mlir", "-o", "out"]).exits(2).says("would both be built");
+    scratch.rilm(&["build", "a.mlir", "b/a.mlir", "-o", "out"]).exits(2).says("would both be written");
     scratch.rilm(&["build", "a.mlir", "--cpu", "z80"]).exits(2).says("x86-64-v3");
     scratch.rilm(&["build", "a.mlir", "--triple", "aarch64-linux-gnu", "--cpu", "znver3"]).exits(2).says("neoverse");
     assert_eq!(scratch.read("a.mlir"), GOOD);

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
+use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use clap::{ArgAction, CommandFactory, FromArgMatches};
 use rilm_golden::expected::Level;
-use rilm_passes::{PASSES, Pipeline};
+use rilm_passes::{Moment, PASSES, Pass, Pipeline};
 
 /// Parse, verify, transform and print a file, as mlir-opt does
 #[derive(clap::Parser)]
-#[command(name = "rilm opt", args_override_self = true)]
+#[command(name = "rilm opt", version, args_override_self = true)]
 #[command(mut_args = |arg| match arg.get_action() {
     ArgAction::SetTrue => arg.action(ArgAction::Set).num_args(0..=1).require_equals(true).default_value("false")
         .default_missing_value("true").value_parser(clap::builder::BoolishValueParser::new())
@@ -66,6 +67,21 @@ pub struct Flags {
     /// Print constants with more elements in hex; -1 never does
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub mlir_print_elementsattrs_with_hex_if_larger: Option<i64>,
+    /// Print the IR before each pass, on standard error
+    #[arg(long)]
+    mlir_print_ir_before_all: bool,
+    /// Print the IR after each pass, on standard error
+    #[arg(long)]
+    mlir_print_ir_after_all: bool,
+    /// Print the IR before these passes
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_names(), hide_possible_values = true)]
+    mlir_print_ir_before: Vec<String>,
+    /// Print the IR after these passes
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_names(), hide_possible_values = true)]
+    mlir_print_ir_after: Vec<String>,
+    /// Accepted, since a diagnostic never prints its op
+    #[arg(long)]
+    mlir_print_op_on_diagnostic: bool,
     /// Accepted, since the output is the same on any number of threads
     #[arg(long)]
     mlir_disable_threading: bool,
@@ -76,10 +92,44 @@ pub struct Flags {
     pub show_dialects: bool,
 }
 
+fn pass_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(PASSES.iter().map(|pass| pass.name))
+}
+
+impl Flags {
+    pub fn dumps(&self, moment: Moment, pass: &Pass) -> bool {
+        let (all, named) = match moment {
+            Moment::Before => (self.mlir_print_ir_before_all, &self.mlir_print_ir_before),
+            Moment::After => (self.mlir_print_ir_after_all, &self.mlir_print_ir_after),
+        };
+        all || named.iter().any(|name| name == pass.name)
+    }
+}
+
+/// The flags with the passes among them, for help, man pages and completions.
+pub fn described() -> clap::Command {
+    let flag = |pass: &'static Pass| {
+        let options = pass.options.iter().map(|option| format!("\n  {}: {}", option.name, option.summary));
+        let flag = clap::Arg::new(pass.name).long(pass.name).help_heading("Passes").help(pass.summary);
+        match pass.options {
+            [] => flag.action(ArgAction::SetTrue),
+            _ => flag
+                .value_name("OPTIONS")
+                .num_args(0..=1)
+                .require_equals(true)
+                .long_help(pass.summary.to_owned() + &options.collect::<String>()),
+        }
+    };
+    Flags::command().args(PASSES.iter().map(flag))
+}
+
 pub fn parse(arguments: &[String]) -> Result<(Flags, Pipeline), clap::Error> {
     let mut command = Flags::command();
-    let known: Vec<_> =
-        command.get_arguments().filter_map(|arg| Some(arg.get_long()?.to_owned())).chain(["help".into()]).collect();
+    let known: Vec<_> = command
+        .get_arguments()
+        .filter_map(|arg| Some(arg.get_long()?.to_owned()))
+        .chain(["help".into(), "version".into()])
+        .collect();
     let (mut pipeline, mut rest) = (Pipeline::default(), vec!["rilm opt".to_owned()]);
     for argument in arguments {
         let flag = argument.trim_start_matches('-');
@@ -95,15 +145,14 @@ pub fn parse(arguments: &[String]) -> Result<(Flags, Pipeline), clap::Error> {
         } else if let Err(error) = pipeline.push_flag(flag) {
             let message = match rilm_ir::nearest(name, known.iter().map(String::as_str)) {
                 Some(near) => format!("unknown flag '{argument}'; did you mean '--{near}'?"),
+                None if name.starts_with("mlir-") => format!("unknown flag '{argument}'"),
                 None => error.to_string(),
             };
             return Err(command.error(ErrorKind::UnknownArgument, message));
         }
     }
     if rest.iter().any(|argument| argument == "--help" || argument == "-h") {
-        let passes: String =
-            PASSES.iter().map(|pass| format!("\n      --{}\n          {}", pass.name, pass.summary)).collect();
-        command = command.after_help(format!("Passes:{passes}"));
+        command = described();
     }
     let flags = Flags::from_arg_matches(&command.try_get_matches_from_mut(rest)?)?;
     match &flags.pass_pipeline {

@@ -6,19 +6,20 @@ mod report;
 use std::cell::{Cell, OnceCell};
 use std::io::{BufWriter, Write};
 use std::ops::Range;
-use std::path::Path;
 
 use bytes::Bytes;
 use flags::Flags;
+pub use flags::described;
 use memchr::{memchr_iter, memmem};
 use report::Part;
+use rilm_files::OutputFile;
 use rilm_ir::print::AttrOptions;
 use rilm_ir::verify::{Mode, verify};
 use rilm_ir::{Attr, Diagnostic, Module, Span, Value};
-use rilm_passes::Pipeline;
+use rilm_passes::{Moment, Pass, Pipeline};
 use rilm_syntax::{Chunk, Options, PrintOptions, Registry, Source, file_location, print_module};
 
-use crate::files::{OutputFile, read_source};
+use crate::files::{STANDARD_STREAM, read_source, source_name};
 use crate::io::{Io, Status};
 
 /// The IR of a larger file is left for the end of the process to free, which is quicker.
@@ -43,7 +44,7 @@ pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
         return Ok(Status::Success);
     }
     let (opt, text) = (Opt { registry, flags: &flags, pipeline }, read_source(&flags.input, io)?);
-    let succeeded = if flags.output == Path::new("-") {
+    let succeeded = if flags.output == *STANDARD_STREAM {
         let mut out = BufWriter::with_capacity(64 << 10, &mut io.stdout);
         opt.file(&text, &mut out, io.stderr).and_then(|succeeded| out.flush().map(|()| succeeded))?
     } else {
@@ -71,8 +72,7 @@ struct Opt<'a> {
 
 impl Opt<'_> {
     fn file(&self, text: &Bytes, out: &mut dyn Write, errors: &mut dyn Write) -> std::io::Result<bool> {
-        let name =
-            if self.flags.input == Path::new("-") { "<stdin>".into() } else { self.flags.input.to_string_lossy() };
+        let name = source_name(&self.flags.input);
         let (mut succeeded, counted) = (true, Cell::new((0, 0)));
         for (index, range) in split(text, self.flags.split_input_file.as_deref()).into_iter().enumerate() {
             if index > 0 && !self.flags.output_split_marker.is_empty() {
@@ -85,7 +85,7 @@ impl Opt<'_> {
             };
             let part =
                 Part { file: &name, source: Source::new(text.slice(range.clone())), lines_before: &lines_before };
-            let diagnostics = self.part(&part, out)?;
+            let diagnostics = self.part(&part, out, errors)?;
             succeeded &= match self.flags.verify_diagnostics {
                 Some(level) => part.verify(&diagnostics, level, errors)?,
                 None => part.report(&diagnostics, errors)?,
@@ -100,7 +100,7 @@ impl Opt<'_> {
         Chunk::new(self.registry, source, Options { mode: Mode::Stop, allow_unregistered, implicit_module })
     }
 
-    fn part(&self, part: &Part<'_>, out: &mut dyn Write) -> std::io::Result<Vec<Diagnostic>> {
+    fn part(&self, part: &Part<'_>, out: &mut dyn Write, errors: &mut dyn Write) -> std::io::Result<Vec<Diagnostic>> {
         let chunk = self.read(part.source.clone());
         let mut diagnostics = chunk.diagnostics().to_vec();
         let transformed = OnceCell::new();
@@ -109,7 +109,14 @@ impl Opt<'_> {
         }
         if !chunk.has_errors() && !self.pipeline.is_empty() {
             let mut module = chunk.module().clone();
-            match self.pipeline.run(&mut module) {
+            let mut dump = |moment: Moment, pass: &Pass, module: &Module| {
+                if self.flags.dumps(moment, pass) {
+                    let mut errors = BufWriter::new(&mut *errors);
+                    _ = writeln!(errors, "// -----// IR Dump {moment:?} ({}) //----- //", pass.name);
+                    _ = self.print(part, &chunk, module, &mut errors);
+                }
+            };
+            match self.pipeline.run(&mut module, &mut dump) {
                 Err(error) => diagnostics.push(*error),
                 Ok(()) if self.flags.verify_each == Some(false) => {}
                 Ok(()) => diagnostics.extend(verify(&module, Mode::Stop).into_iter().filter(Diagnostic::is_error)),

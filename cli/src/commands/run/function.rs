@@ -168,9 +168,9 @@ fn has_entries(ty: Type) -> bool {
 fn read_entries(input: &str, ty: Type, io: &Io<'_>) -> anyhow::Result<(Type, [Tensor; 3])> {
     ensure!(has_entries(ty), "expected {ty}, but got the entries of a tensor from '{input}'");
     let context = || format!("cannot read '{input}'");
-    let bytes = std::fs::read(io.resolve(input)).with_context(context)?;
+    let text = rilm_files::read_text(&io.resolve(input)).with_context(context)?;
     let wanted = Wanted { rank: ty.rank(), takes_complex: ty.element().complex_part().is_some(), mirrors: true };
-    let mut entries = Entries::parse(&String::from_utf8_lossy(&bytes), wanted).with_context(context)?;
+    let mut entries = Entries::parse(&text, wanted).with_context(context)?;
     entries.widen(ty.shape());
     let found = Type::tensor(&entries.sizes, ty.element());
     ensure!(compatible_shapes(ty.shape(), found.shape()), "expected {ty}, but got {found} from '{input}'");

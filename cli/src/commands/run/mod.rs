@@ -7,23 +7,24 @@ mod function;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use rilm_db::lower::{Options, keep_only, verified_module};
 use rilm_db::{Database, Project};
+use rilm_files::OutputFile;
 use rilm_ir::{Code, Diagnostic, Module, limits};
 use rilm_runtime::{Tensor, entries, npy};
 use rilm_syntax::Source;
 
 use self::device::Device;
 use self::function::Function;
-use crate::files::{OutputFile, read_source};
-use crate::io::{Io, Status};
+use crate::files::{read_source, refuse_overwriting, source_name};
+use crate::io::{Io, Status, WrongCall};
 use crate::project::ProjectArgs;
 use crate::report::{Format, Reporter, wants_color};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// `-` is standard input
+    /// The source; `-` is standard input
     #[arg(required_unless_present = "list_devices")]
     file: Option<PathBuf>,
     /// The function to call [default: main, or the only public one]
@@ -32,6 +33,7 @@ pub struct Args {
     /// Call every function without arguments, and judge its check.expect_* ops
     #[arg(long, conflicts_with_all = ["function", "input", "output", "benchmark"])]
     checks: bool,
+    /// What runs the code
     #[arg(long, value_enum, default_value_t)]
     device: Device,
     /// Which GPU to use: its number in --list-devices, or part of its name [default: a discrete one, if there is one]
@@ -52,6 +54,7 @@ pub struct Args {
     /// Treat every float op as if it carried fastmath<fast>
     #[arg(long)]
     fast_math: bool,
+    /// How to print the diagnostics
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -84,12 +87,13 @@ impl From<std::io::Error> for Stop {
 
 pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let Some(path) = &args.file else { return args.device.list_gpus(io.stdout).map(|()| Status::Success) };
-    if args.gpu.is_some() && !args.device.is_gpu() {
-        writeln!(io.stderr, "error: --gpu goes with --device vulkan or --device cuda")?;
-        return Ok(Status::WrongCall);
-    }
+    ensure!(
+        args.gpu.is_none() || args.device.is_gpu(),
+        WrongCall::new("--gpu goes with --device vulkan or --device cuda")
+    );
+    refuse_overwriting(&[path], &Vec::from_iter(args.output.iter().map(PathBuf::as_path)), io.working_dir)?;
     let source = Source::new(read_source(path, io)?);
-    let (setup, name) = (args.project.setup_for(path, io)?, path.to_string_lossy());
+    let (setup, name) = (args.project.setup_for(path, io)?, source_name(path));
     let reporter =
         Reporter { name: &name, source: &source, format: args.format, color: wants_color(io.stderr_is_terminal) };
     let outcome = limits::thread_pool().install(|| {
@@ -177,18 +181,14 @@ fn buffered<T>(out: &mut (dyn Write + Send), run: impl FnOnce(&mut (dyn Write + 
 /// No file is replaced until all are written.
 fn save(results: &[&[Tensor]], paths: &[PathBuf], io: &Io<'_>) -> anyhow::Result<()> {
     let mut written = Vec::new();
-    for (index, (result, path)) in results.iter().zip(paths).enumerate() {
-        ensure!(!paths[..index].contains(path), "two results would both be saved as '{}'", path.display());
+    for (result, path) in results.iter().zip(paths) {
         let mut file = OutputFile::create(&io.resolve(path))?;
-        let context = || format!("cannot write '{}'", path.display());
         match result {
-            [sizes, coordinates, values] => {
-                entries::write(path, [sizes, coordinates, values], &mut file).with_context(context)?
-            }
-            _ => npy::write(&result[0], &mut file).with_context(context)?,
+            [sizes, coordinates, values] => entries::write(path, [sizes, coordinates, values], &mut file)?,
+            _ => npy::write(&result[0], &mut file)?,
         }
-        file.flush().with_context(context)?;
+        file.flush()?;
         written.push(file);
     }
-    written.into_iter().try_for_each(OutputFile::commit)
+    Ok(written.into_iter().try_for_each(OutputFile::commit)?)
 }

@@ -92,7 +92,7 @@ fn openers(text: &str) -> impl Iterator<Item = Opener<'_>> {
     memchr::memmem::find_iter(text.as_bytes(), "//").filter_map(move |start| {
         let comment = text[start..].lines().next().filter(|_| start >= read)?;
         read = start + comment.len();
-        let content = comment.trim_start_matches(['/', ' ', '\t']);
+        let content = comment.trim_start_matches(['/', ' ', '\t', crate::NO_BREAK_SPACE]);
         let (word, after) = content.split_at(content.bytes().take_while(|&byte| is_word_byte(byte)).count());
         let is_capitals = word.bytes().take(2).filter(|byte| !byte.is_ascii_lowercase()).count() == 2
             && word.starts_with(char::is_uppercase);

@@ -26,15 +26,38 @@ pub struct Occurrence {
 }
 
 pub(super) fn find(file: &TestFile<'_>) -> Vec<Occurrence> {
-    let mut occurrences = BTreeMap::new();
+    let (mut occurrences, mut bindings) = (BTreeMap::new(), Bindings::default());
     for options in &file.run_lines.file_checks {
-        link(file, options, &mut occurrences);
+        link(file, options, &mut occurrences, &mut bindings);
     }
-    occurrences.into_values().collect()
+    let resolve = |it: Occurrence| Occurrence { binding: it.binding.map(|start| bindings.root(start)), ..it };
+    occurrences.into_values().map(resolve).collect()
+}
+
+/// Maps a definition to another that one use sees as well.
+#[derive(Default)]
+struct Bindings(FxHashMap<usize, usize>);
+
+impl Bindings {
+    fn root(&self, start: usize) -> usize {
+        std::iter::successors(Some(start), |start| self.0.get(start).copied()).last().unwrap_or(start)
+    }
+
+    fn join(&mut self, first: usize, second: usize) {
+        let (first, second) = (self.root(first), self.root(second));
+        if first != second {
+            self.0.insert(first.max(second), first.min(second));
+        }
+    }
 }
 
 /// Adds what one run of FileCheck sees. Occurrences are keyed by their start, and a binding is a definition's start.
-fn link(file: &TestFile<'_>, options: &Options, occurrences: &mut BTreeMap<usize, Occurrence>) {
+fn link(
+    file: &TestFile<'_>,
+    options: &Options,
+    occurrences: &mut BTreeMap<usize, Occurrence>,
+    bindings: &mut Bindings,
+) {
     let predefined = options.definitions.iter().filter_map(|text| text.split('=').next()?.rsplit([',', '#']).next());
     let mut visible: FxHashMap<&[u8], Option<usize>> = predefined.map(|name| (name.trim().as_bytes(), None)).collect();
     let mut has_ended_block = false;
@@ -49,15 +72,13 @@ fn link(file: &TestFile<'_>, options: &Options, occurrences: &mut BTreeMap<usize
                 visible.insert(name, Some(range.start));
             }
             let seen = visible.get(name).copied();
-            let binding =
-                seen.flatten().map(|start| occurrences.get(&start).and_then(|it| it.binding).unwrap_or(start));
+            let binding = seen.flatten();
             let new = Occurrence { range: range.clone(), is_definition, binding, is_undefined: false };
             let occurrence = occurrences.entry(range.start).or_insert(new);
             occurrence.is_undefined |= seen.is_none();
             occurrence.binding = occurrence.binding.or(binding);
-            let kept = occurrence.binding;
-            if binding.is_some() && binding != kept {
-                occurrences.values_mut().filter(|it| it.binding == binding).for_each(|it| it.binding = kept);
+            if let Some((kept, other)) = occurrence.binding.zip(binding) {
+                bindings.join(kept, other);
             }
         }
     }

@@ -6,9 +6,13 @@ mod older_wordings;
 mod parse;
 mod repair;
 
+use std::cell::OnceCell;
 use std::fmt;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
+use crate::NO_BREAK_SPACE;
 use crate::posix::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +77,7 @@ impl Expectation<'_> {
     fn matches(&self, wording: &str) -> bool {
         match &self.regex {
             Some(regex) => regex.is_match(wording),
-            None => wording.contains(self.text),
+            None => wording.contains(self.text) || wording.contains(&self.text.replace(NO_BREAK_SPACE, " ")),
         }
     }
 }
@@ -101,8 +105,11 @@ pub enum MismatchKind {
 /// The annotations of a file, or of one chunk of a split file.
 #[derive(Default)]
 pub struct Expectations<'a> {
+    text: &'a str,
+    /// In the order of the text.
     all: Vec<Expectation<'a>>,
     malformed: Vec<Mismatch>,
+    layout: OnceCell<repair::Layout<'a>>,
 }
 
 impl<'a> Expectations<'a> {
@@ -118,11 +125,14 @@ impl<'a> Expectations<'a> {
     pub fn verify(&self, reported: &[Reported<'_>], level: Level) -> Vec<Mismatch> {
         let mut mismatches = self.malformed.clone();
         let mut met = vec![false; self.all.len()];
+        let mut by_line: FxHashMap<Option<usize>, Vec<_>> = FxHashMap::default();
+        for (index, expected) in self.all.iter().enumerate() {
+            by_line.entry(expected.line).or_default().push((index, expected));
+        }
         for (index, diagnostic) in reported.iter().enumerate() {
             let wordings = older_wordings::wordings_of(diagnostic.message);
-            let mut alike = self.all.iter().enumerate().filter(|(_, expected)| {
-                expected.line == diagnostic.line && wordings.iter().any(|wording| expected.matches(wording))
-            });
+            let on_line = by_line.get(&diagnostic.line).into_iter().flatten().copied();
+            let mut alike = on_line.filter(|(_, expected)| wordings.iter().any(|wording| expected.matches(wording)));
             match alike.clone().find(|(_, expected)| expected.severity == diagnostic.severity) {
                 Some((expectation, _)) => met[expectation] = true,
                 None if level == Level::OnlyExpected => {}

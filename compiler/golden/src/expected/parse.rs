@@ -27,7 +27,7 @@ struct Annotation<'a> {
 impl<'a> Expectations<'a> {
     /// Reads the annotations of `text`. Without any, this is one pass of `memmem`.
     pub fn parse(text: &'a str) -> Self {
-        let mut parsed = Self::default();
+        let mut parsed = Self { text, ..Self::default() };
         let (mut counted, mut line) = (0, 1);
         // The latest block of consecutive annotated lines, and its `@below` annotations.
         let mut block = 0..0;
@@ -45,7 +45,7 @@ impl<'a> Expectations<'a> {
             counted = start;
             if line != block.end {
                 block.start = line;
-                below.clear();
+                parsed.aim(below.drain(..), block.end);
             }
             block.end = line + 1;
 
@@ -58,11 +58,13 @@ impl<'a> Expectations<'a> {
             if parsed.add(&annotation, target_line, start..start + source.len()) && is_below {
                 below.push(parsed.all.len() - 1);
             }
-            for &index in &below {
-                parsed.all[index].line = Some(block.end);
-            }
         }
+        parsed.aim(below, block.end);
         parsed
+    }
+
+    fn aim(&mut self, indices: impl IntoIterator<Item = usize>, line: usize) {
+        indices.into_iter().for_each(|index| self.all[index].line = Some(line));
     }
 
     fn add(&mut self, annotation: &Annotation<'a>, line: Option<usize>, range: Range<usize>) -> bool {
@@ -83,7 +85,7 @@ fn read_annotation(source: &str) -> Option<Annotation<'_>> {
         Severity::ALL.into_iter().find_map(|severity| Some((severity, rest.strip_prefix(severity.name())?)))?;
     let (is_regex, rest) = rest.strip_prefix("-re").map_or((false, rest), |rest| (true, rest));
     let (target, text) = rest.strip_suffix("}}")?.split_once("{{")?;
-    let target = match target.trim_matches(' ') {
+    let target = match target.trim_matches([' ', crate::NO_BREAK_SPACE]) {
         "" => Target::Offset(0),
         "@above" => Target::Above,
         "@below" => Target::Below,

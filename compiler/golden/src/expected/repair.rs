@@ -1,22 +1,79 @@
 //! Edits that make the annotations say what a tool reports.
 
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
 use super::{Expectation, Expectations, Reported};
 use crate::edit::{Edit, Lines, directive_triggers, indentation};
 
-impl Expectations<'_> {
-    /// The edits to `text`, which these were parsed from, that expect each of `unexpected` and drop each of `missing`
-    /// (indexes into [`Self::all`]). Where one of each speaks of the same line, the annotation is corrected in place.
-    /// The `@+n` of other annotations is kept pointing at its line.
-    pub fn repair(&self, text: &str, unexpected: &[Reported<'_>], missing: &[usize]) -> Vec<Edit> {
+/// What the repairs of one text share, so that each costs no more than its own neighbourhood.
+pub(super) struct Layout<'a> {
+    lines: Lines<'a>,
+    /// In the order of the text.
+    offsets: Vec<Offset>,
+    /// The most lines that any of them spans.
+    reach: usize,
+}
+
+/// The `+1` in an annotation's `@+1`.
+struct Offset {
+    expectation: usize,
+    range: Range<usize>,
+    own: usize,
+    target: usize,
+}
+
+impl<'a> Layout<'a> {
+    fn new(text: &'a str, all: &[Expectation<'_>]) -> Self {
         let lines = Lines::new(text);
-        let mut stale: Vec<&Expectation<'_>> = missing.iter().map(|&index| &self.all[index]).collect();
+        let offset = |(expectation, expected): (usize, &Expectation<'_>)| {
+            let range = written_offset(text, expected)?;
+            Some(Offset { expectation, own: lines.number_at(range.start), range, target: expected.line? })
+        };
+        let offsets: Vec<Offset> = all.iter().enumerate().filter_map(offset).collect();
+        let reach = offsets.iter().map(|offset| offset.own.abs_diff(offset.target)).max().unwrap_or(0);
+        Self { lines, offsets, reach }
+    }
+
+    /// The offsets that may span one of the lines from `first` to `last`.
+    fn offsets_near(&self, first: usize, last: usize) -> &[Offset] {
+        let start = self.offsets.partition_point(|offset| offset.own < first.saturating_sub(self.reach));
+        &self.offsets[start..self.offsets.partition_point(|offset| offset.own <= last.saturating_add(self.reach))]
+    }
+
+    /// Keeps offsets on target when a line is added before each of `added`, and `removed` go. Both are sorted.
+    fn retarget(&self, added: &[usize], removed: &[usize], is_kept: impl Fn(usize) -> bool) -> Vec<Edit> {
+        let changed = added.iter().chain(removed).copied();
+        let Some((first, last)) = changed.clone().min().zip(changed.max()) else { return Vec::new() };
+        let moved = |line: usize| {
+            line.wrapping_add(added.partition_point(|&before| before <= line))
+                .wrapping_sub(removed.partition_point(|&gone| gone < line))
+        };
+        let edit = |offset: &Offset| {
+            let distance = moved(offset.target).wrapping_sub(moved(offset.own));
+            (distance != offset.target.wrapping_sub(offset.own) && is_kept(offset.expectation))
+                .then(|| Edit { range: offset.range.clone(), replacement: format!("{:+}", distance.cast_signed()) })
+        };
+        self.offsets_near(first, last).iter().filter_map(edit).collect()
+    }
+}
+
+impl Expectations<'_> {
+    /// The edits to the text that expect each of `unexpected` and drop each of `missing` (indexes into [`Self::all`]).
+    /// Where one of each speaks of the same line, the annotation is corrected in place. The `@+n` of other annotations
+    /// is kept pointing at its line.
+    pub fn repair(&self, unexpected: &[Reported<'_>], missing: &[usize]) -> Vec<Edit> {
+        let layout = self.layout.get_or_init(|| Layout::new(self.text, &self.all));
+        let lines = &layout.lines;
+        let mut stale: BTreeMap<Option<usize>, VecDeque<usize>> = BTreeMap::new();
+        for &index in missing {
+            stale.entry(self.all[index].line).or_default().push_back(index);
+        }
         let mut edits = Vec::new();
         let mut added: Vec<(usize, &Reported<'_>)> = Vec::new();
         for diagnostic in unexpected {
-            match stale.iter().position(|expected| expected.line == diagnostic.line) {
-                Some(index) => edits.extend(correct(text, stale.remove(index), diagnostic)),
+            match stale.get_mut(&diagnostic.line).and_then(VecDeque::pop_front) {
+                Some(index) => edits.extend(correct(self.text, &self.all[index], diagnostic)),
                 None => added.extend(diagnostic.line.filter(|&line| line > 0).map(|line| (line, diagnostic))),
             }
         }
@@ -31,32 +88,23 @@ impl Expectations<'_> {
             edits.push(lines.insert(group[0].0, annotations));
         }
 
-        let mut removed_lines = Vec::new();
-        for expected in &stale {
-            let (removal, line) = (lines.remove_comment(expected.range.start), lines.number_at(expected.range.start));
-            removed_lines.extend((removal.range == lines.range(line)).then_some(line));
+        let mut dropped: Vec<usize> = stale.into_values().flatten().collect();
+        dropped.sort_unstable();
+        let mut removed = Vec::new();
+        for start in dropped.iter().map(|&index| self.all[index].range.start) {
+            let (removal, line) = (lines.remove_comment(start), lines.number_at(start));
+            removed.extend((removal.range == lines.range(line)).then_some(line));
             edits.push(removal);
         }
-        let moved = |line: usize| {
-            line + added.partition_point(|(before, _)| *before <= line)
-                - removed_lines.iter().filter(|&&removed| removed < line).count()
-        };
-        for expected in self.all.iter().filter(|expected| stale.iter().all(|gone| gone.range != expected.range)) {
-            if let (Some(range), Some(target)) = (written_offset(text, expected), expected.line) {
-                let own = lines.number_at(expected.range.start);
-                let offset = moved(target).wrapping_sub(moved(own)).cast_signed();
-                if offset != target.wrapping_sub(own).cast_signed() {
-                    edits.push(Edit { range, replacement: format!("{offset:+}") });
-                }
-            }
-        }
+        let added: Vec<usize> = added.into_iter().map(|(line, _)| line).collect();
+        edits.extend(layout.retarget(&added, &removed, |index| dropped.binary_search(&index).is_err()));
         edits
     }
 }
 
 fn correct(text: &str, expected: &Expectation<'_>, diagnostic: &Reported<'_>) -> [Edit; 2] {
     let Range { start, end } = expected.range;
-    let keyword_end = start + text[start..end].find([' ', '@', '{']).unwrap_or(0);
+    let keyword_end = start + text[start..end].find([' ', crate::NO_BREAK_SPACE, '@', '{']).unwrap_or(0);
     let words_end = end - "}}".len();
     [
         Edit { range: start..keyword_end, replacement: format!("expected-{}", diagnostic.severity) },

@@ -7,7 +7,7 @@ use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use super::directive::is_word_byte;
 
 /// Check a program's output against the directives in a file, as LLVM's FileCheck does
-#[derive(Parser, Default)]
+#[derive(Clone, Default, Parser)]
 #[command(name = "FileCheck", version, no_binary_name = true, args_override_self = true)]
 #[command(override_usage = "rilm filecheck [OPTIONS] CHECK_FILE")]
 #[command(after_help = "Options take one dash or two, and are also read from FILECHECK_OPTS.")]
@@ -103,6 +103,12 @@ impl Options {
         });
         let arguments = in_gnu_style(arguments, &command)?;
         Self::from_arg_matches(&command.try_get_matches_from(arguments)?)
+    }
+
+    /// The same way of matching, for some of a file's directives and the part of the input that they speak of.
+    pub(crate) fn for_excerpt(&self) -> Self {
+        let dump_input = vec![DumpInput::Never];
+        Self { implicit_check_not: Vec::new(), allow_unused_prefixes: true, color: false, dump_input, ..self.clone() }
     }
 
     pub fn wants_dump_help(&self) -> bool {

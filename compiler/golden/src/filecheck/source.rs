@@ -49,6 +49,10 @@ impl Source {
 }
 
 fn collapse_blanks(text: &mut Vec<u8>) {
+    let no_break_space = crate::NO_BREAK_SPACE.to_string();
+    if text.contains_str(&no_break_space) {
+        *text = text.replace(no_break_space, " ");
+    }
     if text.find_byte(b'\t').is_some() {
         text.iter_mut().for_each(|byte| *byte = if *byte == b'\t' { b' ' } else { *byte });
     }

@@ -43,6 +43,7 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Statement>, ScriptError> {
     });
     let text = &text[..stop.unwrap_or(text.len())];
     let mut statements: Vec<Statement> = Vec::new();
+    let mut latest: [Option<usize>; KEYWORDS.len()] = Default::default();
     let (mut line, mut read) = (1, 0);
     for colon in memchr::memchr_iter(b':', text.as_bytes()) {
         if colon <= read || !text.as_bytes()[colon - 1].is_ascii_uppercase() {
@@ -52,14 +53,21 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Statement>, ScriptError> {
         let value = text[colon + 1..].lines().next().unwrap_or_default();
         line += memchr::memchr_iter(b'\n', &text.as_bytes()[read..colon]).count();
         read = colon + 1 + value.len();
-        let value = with_line_numbers(value.trim(), line);
-        match statements.iter_mut().rfind(|earlier| earlier.keyword == keyword && earlier.text.ends_with('\\')) {
+        let value = with_line_numbers(&value.trim().replace(crate::NO_BREAK_SPACE, " "), line);
+        let previous = &mut latest[keyword as usize];
+        match previous
+            .map(|index| &mut statements[index])
+            .filter(|earlier: &&mut Statement| earlier.text.ends_with('\\'))
+        {
             Some(continued) => {
                 continued.text.pop();
                 continued.text.truncate(continued.text.trim_end().len());
                 continued.text += &format!(" {value}");
             }
-            None => statements.push(Statement { keyword, line, range: colon - name.len()..read, text: value }),
+            None => {
+                *previous = Some(statements.len());
+                statements.push(Statement { keyword, line, range: colon - name.len()..read, text: value });
+            }
         }
     }
     match statements.iter().find(|statement| statement.text.ends_with('\\')) {

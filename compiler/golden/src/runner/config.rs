@@ -31,20 +31,14 @@ struct ProjectFile {
     test: Config,
 }
 
-/// The `rilm.toml` in this folder or the nearest one above it.
-pub fn project_file(folder: &Path) -> Option<PathBuf> {
-    let folder = Path::new(".").join(folder).canonicalize().or_else(|_| std::path::absolute(folder)).ok()?;
-    folder.ancestors().map(|folder| folder.join("rilm.toml")).find(|file| file.is_file())
-}
-
 impl Config {
     /// The configuration that holds in `folder`, which is absolute.
     pub fn for_folder(folder: &Path) -> anyhow::Result<Self> {
-        let Some(file) = project_file(folder) else {
+        let Some(file) = rilm_files::project_file(folder) else {
             return Ok(Self::default());
         };
-        let parse = || anyhow::Ok(toml::from_str::<ProjectFile>(&std::fs::read_to_string(&file)?)?.test);
-        let mut config = parse().with_context(|| format!("cannot read {}", file.display()))?;
+        let parse = || anyhow::Ok(toml::from_str::<ProjectFile>(&rilm_files::read_text(&file)?)?.test);
+        let mut config = parse().with_context(|| format!("cannot read '{}'", file.display()))?;
         for path in config.path.iter_mut().chain(config.tools.values_mut()) {
             *path = file.with_file_name("").join(&path);
         }

@@ -28,6 +28,7 @@ pub struct Test {
 pub fn discover(paths: &[PathBuf], devices: &[String], features: &[String]) -> anyhow::Result<Vec<Test>> {
     let mut finder = Finder { devices, features, configs: BTreeMap::new(), tests: Vec::new() };
     for root in paths {
+        root.metadata().with_context(|| format!("cannot read '{}'", root.display()))?;
         finder.walk(root)?;
     }
     let mut tests = finder.tests;
@@ -78,7 +79,7 @@ impl Finder<'_> {
 
     fn add(&mut self, given: &Path, path: PathBuf, config: Config) -> anyhow::Result<()> {
         let name = given.strip_prefix(".").unwrap_or(given).display().to_string();
-        let text = std::fs::read(&path).with_context(|| format!("cannot read {name}"))?;
+        let text = rilm_files::decode(std::fs::read(&path).with_context(|| format!("cannot read '{name}'"))?.into());
         ensure!(path.to_str().is_some(), "the path of {name} is not UTF-8");
         let test = Test { name, path, device: None, size: text.len(), config };
         if has_run_line(&text) {

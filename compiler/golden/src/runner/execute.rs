@@ -1,10 +1,10 @@
 //! Runs one test, inside a worker.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::interpreter::Interpreter;
@@ -13,13 +13,10 @@ use crate::expected::Severity;
 use crate::lit::script::{self, Keyword, Statement};
 use crate::lit::substitute::{self, RunLine};
 use crate::lit::{ScriptError, condition};
-use crate::update::{self, Observation, located_messages};
+use crate::update::{Observation, located_messages};
 
 /// A failure shows this many bytes of what its programs wrote.
 const MAX_LOG: usize = 32 << 10;
-
-/// Annotations settle in two rounds, and CHECK lines that several RUN lines share in two more.
-const UPDATE_ROUNDS: usize = 5;
 
 #[derive(Deserialize, Serialize)]
 pub(super) struct Job {
@@ -55,9 +52,8 @@ impl Execution<'_> {
 
     fn judge(&self) -> Result<(Verdict, Option<Failure>), Failure> {
         let test = &self.job.test;
-        let bytes = fs::read(&test.path)?;
-        let text = bytes.to_str_lossy();
-        let statements = script::parse(&text)?;
+        let saved = Bytes::from(fs::read(&test.path)?);
+        let statements = script::parse(&rilm_files::decode(saved.clone()).to_str_lossy())?;
         let conditions = |keyword| evaluate(&statements, keyword, &test.config.features);
         let holding = |keyword| Ok::<_, Failure>(conditions(keyword)?.into_iter().find(|(_, holds)| *holds));
         if conditions(Keyword::Requires)?.iter().any(|(_, holds)| !holds) || holding(Keyword::Unsupported)?.is_some() {
@@ -70,7 +66,7 @@ impl Execution<'_> {
                 Err(_) => (Verdict::ExpectedFailure, None),
             });
         }
-        if self.job.updates && bytes.is_utf8() && self.update(&text)? {
+        if self.job.updates && self.update(&saved)? {
             return Ok((Verdict::Updated, None));
         }
         self.run_all(&lines, &test.path, None).map_err(|mut failure| {
@@ -82,7 +78,7 @@ impl Execution<'_> {
         Ok((Verdict::Passed, None))
     }
 
-    fn run_lines(&self, statements: &[Statement]) -> Result<Vec<RunLine>, Failure> {
+    pub(super) fn run_lines(&self, statements: &[Statement]) -> Result<Vec<RunLine>, Failure> {
         let Test { device, config, .. } = &self.job.test;
         let mut lines = substitute::run_lines(statements, &config.substitutions, &config.features)?;
         lines.extend(
@@ -92,7 +88,7 @@ impl Execution<'_> {
     }
 
     /// Runs up to the first failure, or, to collect `observations`, to the end.
-    fn run_all(
+    pub(super) fn run_all(
         &self,
         lines: &[RunLine],
         source: &Path,
@@ -132,29 +128,6 @@ impl Execution<'_> {
         let output = if test.device.is_none() { output.replace(&*source, &test.name) } else { output };
         Failure { line, message, command: run_line.text.clone(), output }
     }
-
-    /// Revises a copy of the test until it passes, and only then replaces the file. Gives whether it did.
-    fn update(&self, original: &str) -> Result<bool, Failure> {
-        let path = &self.job.test.path;
-        let copy = self.job.scratch.join(path.file_name().unwrap_or_default());
-        fs::create_dir_all(&self.job.scratch)?;
-        let mut text = original.to_owned();
-        for _ in 0..UPDATE_ROUNDS {
-            fs::write(&copy, &text)?;
-            let mut observations = Vec::new();
-            let outcome = self.run_all(&self.run_lines(&script::parse(&text)?)?, &copy, Some(&mut observations));
-            let revised = update::revise(&text, &copy, &observations);
-            if revised == text {
-                let is_updated = outcome.is_ok() && text != original;
-                if is_updated {
-                    replace_file(path, &text)?;
-                }
-                return Ok(is_updated);
-            }
-            text = revised;
-        }
-        Ok(false)
-    }
 }
 
 /// The line and the value of each condition after `keyword`.
@@ -167,13 +140,4 @@ fn evaluate(statements: &[Statement], keyword: Keyword, features: &[String]) -> 
         }
     }
     Ok(values)
-}
-
-fn replace_file(path: &Path, text: &str) -> std::io::Result<()> {
-    let path = path.canonicalize()?;
-    let mut file = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(path.metadata()?.permissions())?;
-    file.persist(path)?;
-    Ok(())
 }

@@ -11,10 +11,10 @@ mod outcome;
 mod pool;
 mod program;
 pub mod report;
+mod revise;
 mod watch;
 mod worker;
 
-pub use self::config::project_file;
 use std::path::Path;
 
 pub use discover::{Test, discover};

@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
-
 use super::{Failure, Outcome, Verdict};
 
 impl Verdict {
@@ -21,12 +19,6 @@ impl Verdict {
             Self::Crashed => ("CRASH", "crashed"),
         }
     }
-}
-
-/// A bar on standard error, which stays hidden unless that is a terminal.
-pub fn progress_bar(tests: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} {wide_msg}");
-    ProgressBar::new(tests as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
 /// One line for the test, and the details if it failed.

@@ -1,8 +1,9 @@
 //! Turns lines of output into directives.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{SourceNames, names_in, split_results};
 use super::outline::{Unit, is_split_marker};
@@ -18,22 +19,20 @@ pub(super) struct Generator<'a> {
     pub options: &'a Options,
     /// The folder that the test was read from, which differs from run to run.
     pub folder: &'a str,
-    /// The attribute and type aliases that the current chunk has defined so far, with their sigils.
-    pub aliases: Vec<Capture<'a>>,
-}
-
-pub(super) struct Capture<'a> {
-    name: &'a str,
-    variable: String,
-    /// It is forgotten at the first line that is indented less.
-    depth: usize,
+    /// The variable of each attribute and type alias that the current chunk has defined so far, by its name and sigil.
+    pub aliases: FxHashMap<&'a str, String>,
 }
 
 /// The values of one unit.
+#[derive(Default)]
 struct Values<'a> {
     source_names: SourceNames<'a>,
-    in_scope: Vec<Capture<'a>>,
-    variables: FxHashSet<String>,
+    /// The variable of each name that is in scope.
+    in_scope: FxHashMap<&'a str, String>,
+    /// Those names by depth. Each is forgotten at the first line that is indented less.
+    scopes: BTreeMap<usize, Vec<&'a str>>,
+    /// Every variable so far, with the last serial number that was put on it to make another.
+    variables: FxHashMap<String, usize>,
 }
 
 type Replacement = (Range<usize>, String);
@@ -41,7 +40,7 @@ type Replacement = (Range<usize>, String);
 impl<'a> Generator<'a> {
     pub fn checks(&mut self, unit: &Unit) -> Vec<Check> {
         let source_names = SourceNames::new(unit.code.clone().map(|line| self.source.line(line)));
-        let mut values = Values { source_names, in_scope: Vec::new(), variables: FxHashSet::default() };
+        let mut values = Values { source_names, ..Values::default() };
         let mut checks = Vec::new();
         let mut previous = None;
         for number in unit.output.clone() {
@@ -92,13 +91,10 @@ impl<'a> Generator<'a> {
             if range.start == 1 && line[range.end..].starts_with(" = ") {
                 let variable =
                     format!("${}{}", if name.starts_with('!') { "TYPE_" } else { "" }, variable_name(&name[1..]));
-                self.aliases.push(Capture { name, variable: variable.clone(), depth: 0 });
+                self.aliases.insert(name, variable.clone());
                 return Some((range, format!("[[{variable}:.+]]")));
             }
-            self.aliases
-                .iter()
-                .rfind(|alias| alias.name == name)
-                .map(|alias| (range, format!("[[{}]]", alias.variable)))
+            self.aliases.get(name).map(|variable| (range, format!("[[{variable}]]")))
         };
         names_in(line, &['#', '!']).into_iter().filter_map(capture).collect()
     }
@@ -129,35 +125,44 @@ impl<'a> Values<'a> {
     fn captures(&mut self, line: &'a str) -> Vec<Replacement> {
         let depth = indentation(line).len();
         let is_block = line.trim_start().starts_with('^');
-        self.in_scope.retain(|capture| capture.depth <= depth || is_block);
-        let ranges = names_in(line, &['%']);
-        let mut fresh: Vec<&Range<usize>> = Vec::new();
-        for range in &ranges {
-            let name = &line[range.clone()];
-            if self.in_scope.iter().all(|it| it.name != name) && fresh.iter().all(|it| &line[(*it).clone()] != name) {
-                fresh.push(range);
+        if !is_block {
+            for name in self.scopes.split_off(&(depth + 1)).into_values().flatten() {
+                self.in_scope.remove(name);
             }
         }
+        let (ranges, mut seen) = (names_in(line, &['%']), FxHashSet::default());
+        let is_fresh = |range: &&Range<usize>| {
+            let name = &line[(*range).clone()];
+            !self.in_scope.contains_key(name) && seen.insert(name)
+        };
+        let fresh: Vec<&Range<usize>> = ranges.iter().filter(is_fresh).collect();
 
         let written = (!fresh.is_empty()).then(|| self.source_names.take(line, fresh.len())).flatten();
         let results_end = split_results(line).0.len();
         for (index, &range) in fresh.iter().enumerate() {
             let name = &line[range.clone()];
-            let wanted = variable_name(written.as_ref().map_or(name, |written| written[index]));
-            let mut candidates =
-                std::iter::once(wanted.clone()).chain((1..).map(|serial| format!("{wanted}_{serial}")));
-            let variable = candidates.find(|variable| self.variables.insert(variable.clone())).unwrap_or_default();
+            let variable = self.unique(variable_name(written.as_ref().map_or(name, |written| written[index])));
             let is_argument = range.end > results_end && (is_block || line.ends_with('{'));
-            self.in_scope.push(Capture { name, variable, depth: depth + usize::from(is_argument) });
+            self.in_scope.insert(name, variable);
+            self.scopes.entry(depth + usize::from(is_argument)).or_default().push(name);
         }
         let replace = |range: &Range<usize>| {
-            let variable = &self.in_scope.iter().rfind(|capture| capture.name == &line[range.clone()])?.variable;
-            Some((
-                range.clone(),
-                if fresh.contains(&range) { format!("[[{variable}:.*]]") } else { format!("[[{variable}]]") },
-            ))
+            let variable = &self.in_scope[&line[range.clone()]];
+            let is_definition = fresh.binary_search_by_key(&range.start, |fresh| fresh.start).is_ok();
+            (range.clone(), if is_definition { format!("[[{variable}:.*]]") } else { format!("[[{variable}]]") })
         };
-        ranges.iter().filter_map(replace).collect()
+        ranges.iter().map(replace).collect()
+    }
+
+    fn unique(&mut self, wanted: String) -> String {
+        let mut variable = wanted.clone();
+        while self.variables.contains_key(&variable) {
+            let serial = self.variables.entry(wanted.clone()).or_default();
+            *serial += 1;
+            variable = format!("{wanted}_{serial}");
+        }
+        self.variables.insert(variable.clone(), 0);
+        variable
     }
 }
 

@@ -68,10 +68,10 @@ fn revise_annotations(text: &str, path: &Path, log: &str) -> String {
         if let Some((severity, message)) = message.strip_prefix("unexpected ").and_then(split_severity) {
             unexpected.push(Reported { severity, line, message });
         } else if message.ends_with("was not produced") {
-            missing.extend(expectations.all().iter().position(|it| Some(lines.number_at(it.range.start)) == line));
+            missing.extend(expectations.all().binary_search_by_key(&line, |it| Some(lines.number_at(it.range.start))));
         }
     }
-    edit::apply(text, expectations.repair(text, &unexpected, &missing))
+    edit::apply(text, expectations.repair(&unexpected, &missing))
 }
 
 /// The lines of `log` that have the form `PATH:LINE:COLUMN: SEVERITY: MESSAGE`.

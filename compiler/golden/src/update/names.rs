@@ -1,6 +1,9 @@
 //! Finds what the test calls the values that the output numbers.
 
+use std::collections::VecDeque;
 use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::outline::{code_of, outside_strings};
 
@@ -33,13 +36,14 @@ struct Definer<'a> {
     names: Vec<&'a str>,
 }
 
-/// The names that the test's code defines, op by op.
-pub(super) struct SourceNames<'a>(Vec<Definer<'a>>);
+/// The names that the test's code defines, op by op, under the op's kind and their number.
+#[derive(Default)]
+pub(super) struct SourceNames<'a>(FxHashMap<(&'a str, usize), VecDeque<Vec<&'a str>>>);
 
 impl<'a> SourceNames<'a> {
     pub fn new(lines: impl Iterator<Item = &'a str>) -> Self {
         let mut definers: Vec<Definer<'a>> = Vec::new();
-        let mut open_parentheses = 0;
+        let (mut known, mut open_parentheses) = (FxHashSet::default(), 0);
         for line in lines.map(code_of) {
             // A signature may go on over several lines.
             if open_parentheses <= 0 || !split_results(line).0.is_empty() {
@@ -54,22 +58,24 @@ impl<'a> SourceNames<'a> {
             let results_end = split_results(line).0.len();
             for range in names_in(line, &['%']) {
                 let (name, after) = (&line[range.clone()], &line[range.end..]);
-                let is_known = || definers.iter().any(|definer| definer.names.contains(&name));
                 let is_definition =
                     range.end <= results_end || after.starts_with(" =") || line.trim_start().starts_with('^');
-                if (is_definition || !is_known())
+                if (known.insert(name) || is_definition)
                     && let Some(definer) = definers.last_mut()
                 {
                     definer.names.push(name);
                 }
             }
         }
-        Self(definers)
+        let mut names = Self(FxHashMap::default());
+        for definer in definers {
+            names.0.entry((definer.kind, definer.names.len())).or_default().push_back(definer.names);
+        }
+        names
     }
 
     /// The names for the `count` values that a line of the output defines: those of the first such op that is left.
-    pub fn take(&mut self, line: &str, count: usize) -> Option<Vec<&'a str>> {
-        let index = self.0.iter().position(|definer| definer.kind == kind_of(line) && definer.names.len() == count)?;
-        Some(self.0.remove(index).names)
+    pub fn take(&mut self, line: &'a str, count: usize) -> Option<Vec<&'a str>> {
+        self.0.get_mut(&(kind_of(line), count))?.pop_front()
     }
 }

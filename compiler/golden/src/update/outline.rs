@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use crate::edit::{Lines, indentation};
 
 /// A stretch of the test whose CHECK lines are written together.
@@ -62,7 +64,8 @@ pub(super) fn units(source: &Lines<'_>, output: &Lines<'_>, labels: &[usize]) ->
 fn end_of_territory(source: &Lines<'_>, function: &Range<usize>, next: usize, labels: &[usize]) -> usize {
     let name = symbol_name(source.line(function.start));
     let names_function = |line: &str| line.split([' ', '@', '(', ':']).any(|word| Some(word) == name);
-    let mut between = labels.iter().copied().filter(|line| (function.end..next).contains(line));
+    let later = &labels[labels.partition_point(|&line| line < function.end)..];
+    let mut between = later.iter().copied().take_while(|&line| line < next);
     match between.next() {
         Some(label) if names_function(source.line(label)) => between.next().unwrap_or(next),
         _ => function.end,
@@ -84,12 +87,16 @@ fn chunks(text: &Lines<'_>) -> Vec<Range<usize>> {
 
 /// The lines of the symbols that have the same name, as far as they keep their order.
 fn pair(written: Vec<Symbol<'_>>, printed: Vec<Symbol<'_>>) -> Vec<(Range<usize>, Range<usize>)> {
-    let mut ahead = &written[..];
+    let mut places: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (index, symbol) in written.iter().enumerate() {
+        places.entry(symbol.name).or_default().push(index);
+    }
+    let mut next = 0;
     let find = |became: Symbol<'_>| {
-        let index = ahead.iter().position(|symbol| symbol.name == became.name)?;
-        let lines = ahead[index].lines.clone();
-        ahead = &ahead[index + 1..];
-        Some((lines, became.lines))
+        let places = places.get(became.name)?;
+        let index = *places.get(places.partition_point(|&index| index < next))?;
+        next = index + 1;
+        Some((written[index].lines.clone(), became.lines))
     };
     printed.into_iter().filter_map(find).collect()
 }

@@ -38,6 +38,15 @@ impl PipelineError {
     }
 }
 
+/// When an observer of a pipeline sees the IR.
+#[derive(Clone, Copy, Debug)]
+pub enum Moment {
+    Before,
+    After,
+}
+
+type Observer<'a> = dyn FnMut(Moment, &Pass, &Module) + 'a;
+
 enum Step {
     Pass(&'static Pass, Arguments),
     /// Runs on each op directly inside the current one that its anchor names.
@@ -52,7 +61,7 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    /// Reads the text of `--pass-pipeline`, such as `builtin.module(func.func(cse), canonicalize{top-down})`.
+    /// Reads the text of `--pass-pipeline`, such as `builtin.module(func.func(cse), expand-math{gpu})`.
     pub fn parse(text: &str) -> Result<Pipeline, PipelineError> {
         text::parse(text)
     }
@@ -77,18 +86,21 @@ impl Pipeline {
         self.steps.is_empty()
     }
 
-    pub fn run(&self, module: &mut Module) -> Result<(), Error> {
+    pub fn run(&self, module: &mut Module, observe: &mut Observer<'_>) -> Result<(), Error> {
         let root = module.root();
         if let Some(anchor) = self.anchor.as_ref().filter(|anchor| !root.is(anchor)) {
             return Err(root.plain_error(format!("can't run '{anchor}' pass manager on '{}' op", root.name())));
         }
         self.steps.iter().try_for_each(|step| match step {
-            Step::Pass(pass, arguments) => (pass.run)(module, arguments),
-            Step::Nested(nested) => nested.run_on_children(module),
+            Step::Pass(pass, arguments) => {
+                observe(Moment::Before, pass, module);
+                (pass.run)(module, arguments).map(|()| observe(Moment::After, pass, module))
+            }
+            Step::Nested(nested) => nested.run_on_children(module, observe),
         })
     }
 
-    fn run_on_children(&self, module: &mut Module) -> Result<(), Error> {
+    fn run_on_children(&self, module: &mut Module, observe: &mut Observer<'_>) -> Result<(), Error> {
         let root = module.root();
         let anchored = root.children().filter(|child| match &self.anchor {
             Some(anchor) => child.is(anchor),
@@ -97,7 +109,7 @@ impl Pipeline {
         let (root, children): (_, Vec<_>) = (root.id(), anchored.map(|child| child.id()).collect());
         let outcome = children.into_iter().try_for_each(|child| {
             module.set_root(child);
-            self.run(module)
+            self.run(module, observe)
         });
         module.set_root(root);
         outcome
