@@ -3,6 +3,7 @@
 mod command_line;
 mod cpu;
 mod dialects;
+mod docs;
 mod editors;
 mod filecheck;
 mod files;

@@ -64,6 +64,13 @@ impl Scratch {
         scratch
     }
 
+    /// A new folder with a folder of the repository at `place`.
+    pub fn copy_of(folder: &str, place: &str) -> Self {
+        let scratch = Self::with(&[]);
+        Outcome::of(scratch.command("cp").arg("-rT").arg(repository_path(folder)).arg(place)).exits(0);
+        scratch
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -1,15 +1,9 @@
 //! Built libraries, called from other languages.
 
-use std::fs;
+use crate::support::{Outcome, Scratch};
 
-use crate::support::{Outcome, Scratch, repository_path};
-
-fn copy_of(folder: &str) -> Scratch {
-    let scratch = Scratch::with(&[]);
-    for entry in fs::read_dir(repository_path(folder)).unwrap().map(Result::unwrap) {
-        scratch.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
-    }
-    scratch
+fn example() -> Scratch {
+    Scratch::copy_of("examples/library", ".")
 }
 
 fn compile(scratch: &Scratch, inputs: &[&str]) {
@@ -18,7 +12,7 @@ fn compile(scratch: &Scratch, inputs: &[&str]) {
 
 #[test]
 fn the_c_example_runs() {
-    let scratch = copy_of("examples/library");
+    let scratch = example();
     scratch.rilm(&["build", "image.mlir", "-o", "image.o", "--header"]).exits(0);
     compile(&scratch, &["main.c", "image.o"]);
     Outcome::of(&mut scratch.command("./main")).exits(0).says("mirrored: 4 5 6 1 2 3\ndot: 14\n");
@@ -26,7 +20,7 @@ fn the_c_example_runs() {
 
 #[test]
 fn ninja_builds_the_example_and_knows_its_inputs() {
-    let scratch = copy_of("examples/library");
+    let scratch = example();
     let ninja = |arguments: &[&str]| Outcome::of(scratch.command_with_rilm_on_path("ninja").args(arguments)).exits(0);
     ninja(&[]);
     Outcome::of(&mut scratch.command("./main")).exits(0).says("mirrored: 4 5 6 1 2 3");
@@ -36,7 +30,7 @@ fn ninja_builds_the_example_and_knows_its_inputs() {
 
 #[test]
 fn the_python_example_runs() {
-    let scratch = copy_of("examples/library");
+    let scratch = example();
     scratch.rilm(&["build", "image.mlir", "-o", "image.so"]).exits(0);
     Outcome::of(scratch.command(crate::support::PYTHON).arg("main.py"))
         .exits(0)
@@ -45,7 +39,7 @@ fn the_python_example_runs() {
 
 #[test]
 fn the_pool_survives_its_callers_and_sums_alike_on_any_threads() {
-    let scratch = copy_of("examples/library");
+    let scratch = example();
     scratch.write("stress.c", include_str!("stress.c"));
     scratch.rilm(&["build", "image.mlir", "-o", "image.so", "--header"]).exits(0);
     compile(&scratch, &["stress.c"]);
