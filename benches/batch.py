@@ -4,7 +4,6 @@
     benches/batch.py [--rilm PATH] [--peer PATH] [--runs N] FILE...
 """
 
-import argparse
 import filecmp
 import os
 import subprocess
@@ -13,20 +12,21 @@ import time
 from pathlib import Path
 from statistics import median
 
+from common import Command, options
 
-def run(command: list[str]) -> tuple[float, float]:
+
+def run(command: Command) -> tuple[float, float]:
     """Returns milliseconds and peak megabytes."""
     start = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
     if status:
-        raise SystemExit(f"failed: {' '.join(command)}")
+        raise SystemExit(f"failed: {command}")
     return (time.perf_counter() - start) * 1e3, usage.ru_maxrss / 1024
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = options(__doc__)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--rilm", default="target/release/rilm")
     parser.add_argument("--peer", default="mlir-opt-22")
     parser.add_argument("--runs", default=7, type=int)
     args = parser.parse_args()

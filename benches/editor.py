@@ -6,7 +6,6 @@
 An edit types into an op's operand, and ends when its diagnostics arrive. Figures are medians, in milliseconds.
 """
 
-import argparse
 import json
 import random
 import re
@@ -16,6 +15,8 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import Any
+
+from common import Command, options
 
 Json = dict[str, Any]
 VISIBLE_LINES = 60
@@ -27,7 +28,7 @@ REQUESTS = [
 
 
 class Client:
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: Command) -> None:
         self.server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         _, hello = self.exchange({"id": 0, "method": "initialize", "params": {"capabilities": {}}}, lambda body: True)
         sync = json.loads(hello)["result"]["capabilities"]["textDocumentSync"]
@@ -54,7 +55,7 @@ class Client:
         return int(re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{self.server.pid}/status").read_text())[0]) / 1024
 
 
-def measure(command: list[str], path: Path, rounds: int, requests: list[str]) -> dict[str, float]:
+def measure(command: Command, path: Path, rounds: int, requests: list[str]) -> dict[str, float]:
     text, uri, rng = path.read_text("utf-8"), path.resolve().as_uri(), random.Random(1)
     lines = text.split("\n")
     places = [(number, use.end()) for number, line in enumerate(lines)
@@ -93,16 +94,15 @@ def measure(command: list[str], path: Path, rounds: int, requests: list[str]) ->
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = options(__doc__)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--rilm", default="target/release/rilm")
     parser.add_argument("--peer", help="another server to time in the same run")
     parser.add_argument("--rounds", default=7, type=int)
     parser.add_argument("--only", nargs="*", default=REQUESTS, help="the requests to time")
     args = parser.parse_args()
     for path in args.files:
         ours = measure([args.rilm, "lsp"], path, args.rounds, args.only)
-        theirs = measure([args.peer], path, 1, args.only) if args.peer else {}
+        theirs = measure([args.peer], path, 1 if args.only else args.rounds, args.only) if args.peer else {}
         print(f"\n{path.name:24}{'rilm':>10}{'peer':>10}")
         for name, figure in ours.items():
             print(f"{name:24}{figure:10.2f}" + (f"{theirs[name]:10.2f}" if name in theirs else ""))

@@ -1,12 +1,11 @@
 #!/usr/bin/env python3
 """Times `rilm filecheck` against LLVM's FileCheck, as whole processes, on 100,000 lines with 20,000 directives."""
 
-import argparse
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 from statistics import median
+
+from common import Command, options, process_time
 
 FUNCTIONS = 2_500
 OPS = 37  # With its first line, its return and its brace, a function has 40 lines and 8 directives.
@@ -43,15 +42,8 @@ def capturing_checks(n: int) -> str:
 """
 
 
-def milliseconds(command: list) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, check=True)
-    return (time.perf_counter() - start) * 1e3
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rilm", default="target/release/rilm")
+    parser = options(__doc__)
     parser.add_argument("--filecheck", default="FileCheck-22")
     parser.add_argument("--runs", default=11, type=int)
     args = parser.parse_args()
@@ -60,8 +52,8 @@ def main() -> None:
         output.write_text("".join(map(function, range(FUNCTIONS))))
         for name, directives in [("literals", literal_checks), ("captures", capturing_checks)]:
             checks.write_text("".join(map(directives, range(FUNCTIONS))))
-            files = [checks, "--input-file", output]
-            pairs = [(milliseconds([args.filecheck, *files]), milliseconds([args.rilm, "filecheck", *files]))
+            files: Command = [checks, "--input-file", output]
+            pairs = [(process_time([args.filecheck, *files]), process_time([args.rilm, "filecheck", *files]))
                      for _ in range(args.runs)]
             theirs, ours = map(median, zip(*pairs))
             print(f"{name:9} FileCheck {theirs:7.1f} ms   rilm {ours:6.1f} ms   {theirs / ours:5.1f}x")

@@ -13,19 +13,23 @@ import math
 import operator
 import struct
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from opencl_device import OpenClDevice
 from vulkan_device import VulkanDevice
 
+Json = dict[str, Any]
+
 FORMATS = {"i1": "B", "i8": "b", "i16": "h", "i32": "i", "i64": "q", "index": "q", "f16": "e", "f32": "f", "f64": "d"}
 
 
-def divide(x, y):
+def divide(x: int, y: int) -> int:
     return x // y if (x < 0) == (y < 0) else -(-x // y)
 
 
-OPERATIONS = {
+OPERATIONS: dict[str, Callable[..., Any]] = {
     "add": operator.add, "sub": operator.sub, "mul": operator.mul, "min": min, "max": max,
     "div": divide, "rem": lambda x, y: x - y * divide(x, y),
     "fdiv": operator.truediv, "floordiv": operator.floordiv, "ceildiv": lambda x, y: -(-x // y),
@@ -35,17 +39,18 @@ OPERATIONS = {
 OPERATIONS |= {"u" + name: lambda x, y, test=OPERATIONS[name]: test(x % 2**64, y % 2**64) for name in ("lt", "le", "gt", "ge")}
 
 
-def number(text, element):
+def number(text: str, element: str) -> float:
     return float(text) if element.startswith("f") else int(text)
 
 
 class Call:
-    def __init__(self, device, entry_points):
+    def __init__(self, device: Any, entry_points: list[Json]) -> None:
         self.device = device
         self.entry_points = {entry["name"]: entry for entry in entry_points}
-        self.values, self.buffers = {}, {}
+        self.values: dict[str, float] = {}
+        self.buffers: dict[str, Any] = {}
 
-    def evaluate(self, expression):
+    def evaluate(self, expression: Any) -> Any:
         match expression:
             case str():
                 return self.values[expression]
@@ -55,7 +60,7 @@ class Call:
                 return OPERATIONS[operation](*map(self.evaluate, operands))
         return expression
 
-    def bind(self, argument, text):
+    def bind(self, argument: Json, text: str) -> None:
         if "buffer" not in argument:
             self.values[argument["name"]] = number(text, argument["type"])
             return
@@ -70,13 +75,13 @@ class Call:
         data = struct.pack(f"<{math.prod(sizes)}{FORMATS[element]}", *itertools.islice(numbers, math.prod(sizes)))
         self.allocate(argument["buffer"], len(data), data)
 
-    def allocate(self, name, size, data):
+    def allocate(self, name: str, size: int, data: bytes) -> None:
         # Kernels read and write whole words.
         self.buffers[name] = self.device.allocate(max(4, -(-size // 4) * 4))
         if data:
             self.device.write(self.buffers[name], 0, data)
 
-    def dispatch(self, step):
+    def dispatch(self, step: Json) -> None:
         entry, workgroups = self.entry_points[step["entry_point"]], list(map(self.evaluate, step["workgroups"]))
         constants = []
         for constant, expression in zip(entry["push_constants"], step["push_constants"]):
@@ -85,7 +90,7 @@ class Call:
         if min(workgroups) > 0:
             self.device.dispatch(entry, workgroups, [self.buffers[name] for name in step["buffers"]], constants)
 
-    def access(self, step):
+    def access(self, step: Json) -> None:
         layout, buffer = struct.Struct("<" + FORMATS[step["element"]]), self.buffers[step["buffer"]]
         start = self.evaluate(step["position"]) * layout.size
         if step["do"] == "read":
@@ -93,7 +98,7 @@ class Call:
         else:
             self.device.write(buffer, start, layout.pack(self.evaluate(step["value"])))
 
-    def run(self, steps):
+    def run(self, steps: list[Json]) -> None:
         for step in steps:
             match step["do"]:
                 case "allocate":
@@ -114,7 +119,7 @@ class Call:
                 case "assert" if not self.evaluate(step["value"]):
                     sys.exit(f"assertion failed: {step['message']}")
 
-    def show(self, result):
+    def show(self, result: Json) -> str:
         if "buffer" not in result:
             return str(self.evaluate(result["value"]))
         sizes, layout = list(map(self.evaluate, result["shape"])), FORMATS[result["element"]]
@@ -124,7 +129,7 @@ class Call:
         return "x".join(map(str, sizes)) + "=" + ",".join(map(str, struct.unpack(f"<{count}{layout}", data)))
 
 
-def main(module, name, *inputs):
+def main(module: str, name: str, *inputs: str) -> None:
     description = json.loads(Path(module + ".json").read_text())
     function = next((each for each in description["functions"] if each["name"] == name and "steps" in each), None)
     if function is None or len(inputs) != len(function["arguments"]):

@@ -3,6 +3,7 @@
 import ctypes
 import struct
 from ctypes import addressof, byref, c_float, c_uint32, c_uint64, c_void_p, create_string_buffer
+from typing import Any
 
 COMPUTE_QUEUE, COMPUTE_STAGE, COMPUTE_BIND_POINT, STORAGE_USAGE, STORAGE_DESCRIPTOR = 2, 0x20, 1, 0x20, 7
 VISIBLE_AND_COHERENT, WHOLE_SIZE = 6, 2**64 - 1
@@ -10,8 +11,11 @@ SHADER_STAGE, HOST_STAGE, SHADER_WRITE, SHADER_AND_HOST_ACCESS = 0x800, 0x4000, 
 # Positions in VkPhysicalDeviceFeatures.
 FEATURE_COUNT, FEATURES = 55, {"Float64": 39, "Int64": 40}
 
+Buffer = tuple[c_uint64, c_uint64, int]  # With its memory, and its address.
+Pipeline = tuple[c_uint64, c_uint64, c_uint64]  # With its layout, and that of its descriptor set.
 
-def record(*fields):
+
+def record(*fields: Any) -> ctypes.Structure:
     """A C struct. A Python integer is a uint32_t, None is a null pointer, and bytes or an array are pointed to."""
     kept = [create_string_buffer(field) if isinstance(field, bytes) else field for field in fields]
     values = [c_uint32(field) if isinstance(field, int) else c_void_p() if field is None
@@ -25,20 +29,21 @@ def record(*fields):
     return made
 
 
-def info(structure_type, *fields):
+def info(structure_type: int, *fields: Any) -> ctypes.Structure:
     return record(structure_type, None, *fields)
 
 
-def array(*items):
+def array(*items: Any) -> Any:
     """A C array of records or ctypes values that have one layout."""
-    made = create_string_buffer(b"".join(map(bytes, items)))
+    made: Any = create_string_buffer(b"".join(map(bytes, items)))
     made.kept = items
     return made
 
 
 class VulkanDevice:
-    def __init__(self, code, requirements):
-        self.library, self.pipelines, self.device = ctypes.CDLL("libvulkan.so.1"), {}, None
+    def __init__(self, code: bytes, requirements: dict[str, list[str]]) -> None:
+        self.library, self.device = ctypes.CDLL("libvulkan.so.1"), c_uint64()
+        self.pipelines: dict[str, Pipeline] = {}
         instance = self.create("Instance", info(1, 0, array(info(0, b"host", 0, None, 0, 1 << 22 | 1 << 12)), 0, None, 0, None))
         physical, count = c_uint64(), c_uint32(1)
         self.library.vkEnumeratePhysicalDevices(instance, byref(count), byref(physical))
@@ -60,16 +65,16 @@ class VulkanDevice:
         self.call("AllocateCommandBuffers", self.device, byref(info(40, self.command_pool, 0, 1)), byref(self.commands))
         self.descriptor_pool = self.create("DescriptorPool", info(33, 0, 1, 1, array(record(STORAGE_DESCRIPTOR, 1024))))
 
-    def call(self, name, *arguments):
+    def call(self, name: str, *arguments: object) -> None:
         if status := getattr(self.library, "vk" + name)(*arguments):
             raise RuntimeError(f"vk{name} failed with {status}")
 
-    def create(self, kind, description, owner=None):
+    def create(self, kind: str, description: ctypes.Structure, owner: c_uint64 | None = None) -> c_uint64:
         made, owner = c_uint64(), owner or self.device
         self.call("Create" + kind, *([owner] if owner else []), byref(description), None, byref(made))
         return made
 
-    def allocate(self, size):
+    def allocate(self, size: int) -> Buffer:
         buffer = self.create("Buffer", info(12, 0, c_uint64(size), STORAGE_USAGE, 0, 0, None))
         needs, memory, address = create_string_buffer(24), c_uint64(), c_void_p()
         self.library.vkGetBufferMemoryRequirements(self.device, buffer, needs)
@@ -79,19 +84,19 @@ class VulkanDevice:
         self.call("AllocateMemory", self.device, byref(info(5, c_uint64(needed), kind)), None, byref(memory))
         self.call("BindBufferMemory", self.device, buffer, memory, c_uint64(0))
         self.call("MapMemory", self.device, memory, c_uint64(0), c_uint64(WHOLE_SIZE), 0, byref(address))
-        return buffer, memory, address.value
+        return buffer, memory, address.value or 0
 
-    def free(self, buffer):
+    def free(self, buffer: Buffer) -> None:
         self.library.vkDestroyBuffer(self.device, buffer[0], None)
         self.library.vkFreeMemory(self.device, buffer[1], None)
 
-    def write(self, buffer, start, data):
+    def write(self, buffer: Buffer, start: int, data: bytes) -> None:
         ctypes.memmove(buffer[2] + start, data, len(data))
 
-    def read(self, buffer, start, size):
+    def read(self, buffer: Buffer, start: int, size: int) -> bytes:
         return ctypes.string_at(buffer[2] + start, size)
 
-    def compile(self, entry, constant_bytes):
+    def compile(self, entry: dict[str, Any], constant_bytes: int) -> Pipeline:
         bindings = [record(each["binding"], STORAGE_DESCRIPTOR, 1, COMPUTE_STAGE, None) for each in entry["bindings"]]
         set_layout = self.create("DescriptorSetLayout", info(32, 0, len(bindings), array(*bindings)))
         ranges = array(record(COMPUTE_STAGE, 0, constant_bytes))
@@ -101,12 +106,13 @@ class VulkanDevice:
         self.call("CreateComputePipelines", self.device, c_uint64(), 1, byref(description), None, byref(pipeline))
         return pipeline, layout, set_layout
 
-    def dispatch(self, entry, workgroups, buffers, constants):
-        constants, vk, commands, bound = b"".join(constants), self.library, self.commands, c_uint64()
+    def dispatch(self, entry: dict[str, Any], workgroups: list[int], buffers: list[Buffer], constants: list[bytes]) -> None:
+        pushed, vk, commands, bound = b"".join(constants), self.library, self.commands, c_uint64()
         if entry["name"] not in self.pipelines:
-            self.pipelines[entry["name"]] = self.compile(entry, len(constants))
+            self.pipelines[entry["name"]] = self.compile(entry, len(pushed))
         pipeline, layout, set_layout = self.pipelines[entry["name"]]
-        self.call("AllocateDescriptorSets", self.device, byref(info(34, self.descriptor_pool, 1, array(set_layout))), byref(bound))
+        wanted = info(34, self.descriptor_pool, 1, array(set_layout))
+        self.call("AllocateDescriptorSets", self.device, byref(wanted), byref(bound))
         for each, (buffer, _, _) in zip(entry["bindings"], buffers):
             whole = array(record(buffer, c_uint64(0), c_uint64(WHOLE_SIZE)))
             write = info(35, bound, each["binding"], 0, 1, STORAGE_DESCRIPTOR, None, whole, None)
@@ -114,8 +120,8 @@ class VulkanDevice:
         self.call("BeginCommandBuffer", commands, byref(info(42, 0, None)))
         vk.vkCmdBindPipeline(commands, COMPUTE_BIND_POINT, pipeline)
         vk.vkCmdBindDescriptorSets(commands, COMPUTE_BIND_POINT, layout, 0, 1, byref(bound), 0, None)
-        if constants:
-            vk.vkCmdPushConstants(commands, layout, COMPUTE_STAGE, 0, len(constants), constants)
+        if pushed:
+            vk.vkCmdPushConstants(commands, layout, COMPUTE_STAGE, 0, len(pushed), pushed)
         vk.vkCmdDispatch(commands, *workgroups)
         barrier = info(46, SHADER_WRITE, SHADER_AND_HOST_ACCESS)
         vk.vkCmdPipelineBarrier(commands, SHADER_STAGE, SHADER_STAGE | HOST_STAGE, 0, 1, byref(barrier), 0, None, 0, None)

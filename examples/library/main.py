@@ -11,7 +11,7 @@ import numpy as np
 library, libc = ctypes.CDLL("./image.so"), ctypes.CDLL(None)
 
 
-def memref(rank):
+def memref(rank: int) -> type[ctypes.Structure]:
     class MemRef(ctypes.Structure):
         _fields_ = [
             ("allocated", ctypes.c_void_p),
@@ -24,13 +24,13 @@ def memref(rank):
     return MemRef
 
 
-def argument(array):
+def argument(array: np.ndarray) -> object:
     """A tensor argument may have any strides, so any view of an array will do."""
     strides = tuple(stride // array.itemsize for stride in array.strides)
     return ctypes.byref(memref(array.ndim)(None, array.ctypes.data, 0, array.shape, strides))
 
 
-def mirror(image):
+def mirror(image: np.ndarray) -> np.ndarray:
     result = memref(3)()
     library._mlir_ciface_mirror(ctypes.byref(result), argument(image))
     elements = ctypes.cast(result.aligned, ctypes.POINTER(ctypes.c_int8))
@@ -39,7 +39,7 @@ def mirror(image):
     return mirrored
 
 
-def dot(x, y):
+def dot(x: np.ndarray, y: np.ndarray) -> float:
     library._mlir_ciface_dot.restype = ctypes.c_float
     return library._mlir_ciface_dot(argument(x), argument(y))
 

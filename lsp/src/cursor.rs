@@ -75,9 +75,12 @@ impl<'d> Finder<'d> {
         Finder { document, part, chunk: &part.chunk, children: RefCell::default() }
     }
 
-    /// The tokens of a line that start at or before the offset.
+    /// The tokens of a line that start at or before the offset. In a very long line, only those from its op on.
     pub fn line_tokens(&self, offset: u32) -> impl Iterator<Item = Token<'d>> + use<'d> {
-        let start = offset - self.chunk.source().position(offset).column;
+        const LONG_LINE: u32 = 1000;
+        let column = self.chunk.source().position(offset).column;
+        let op_start = if column > LONG_LINE { self.op_at(offset).place().whole.start } else { 0 };
+        let start = (offset - column).max(op_start.min(offset));
         Lexer::new(self.chunk.source(), start).take_while(move |token| token.start <= offset)
     }
 

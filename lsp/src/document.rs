@@ -15,10 +15,6 @@ pub struct Document<'a> {
     pub analysis: Arc<Analysis>,
 }
 
-pub fn utf16_length(text: &[u8]) -> u32 {
-    if text.is_ascii() { text.len() as u32 } else { String::from_utf8_lossy(text).encode_utf16().count() as u32 }
-}
-
 /// A position past the end of its line is that end.
 pub fn offset_of(source: &Source, position: Position) -> u32 {
     let line = source.line(position.line);
@@ -40,8 +36,8 @@ pub fn span_of(source: &Source, range: Range) -> Span {
 }
 
 pub fn position_of(source: &Source, offset: u32) -> Position {
-    let (offset, position) = (offset.min(source.len()), source.position(offset));
-    Position::new(position.line, utf16_length(&source.bytes(Span::new(offset - position.column, offset))))
+    let position = source.utf16_position(offset);
+    Position::new(position.line, position.column)
 }
 
 pub fn range_of(source: &Source, span: Span) -> Range {

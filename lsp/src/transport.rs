@@ -19,6 +19,9 @@ use crate::workspace::Workspace;
 /// A file at the limit of 2 GiB, with room for JSON's escapes.
 const LONGEST_MESSAGE: u64 = 2 * rilm_ir::limits::MAX_FILE_BYTES as u64;
 
+/// How far an outline or a chain of selections nests. Clients refuse JSON that is much deeper.
+pub const DEEPEST_ANSWER: usize = 50;
+
 pub struct Output(Mutex<Box<dyn Write + Send>>);
 
 impl Output {

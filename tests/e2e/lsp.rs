@@ -6,6 +6,19 @@ use serde_json::{Value, json};
 
 use crate::lsp_client::{Editor, column};
 
+const REQUESTS: [&str; 10] = [
+    "hover",
+    "completion",
+    "signatureHelp",
+    "references",
+    "documentSymbol",
+    "foldingRange",
+    "inlayHint",
+    "codeAction",
+    "formatting",
+    "semanticTokens/full",
+];
+
 /// A function around these lines, with arguments of several types.
 fn body(lines: &str) -> String {
     format!("func.func @f(%x: f32, %n: i32, %t: tensor<3x5xf32>, %d: tensor<?x2xi8>) {{\n{lines}\n  return\n}}\n")
@@ -356,19 +369,31 @@ fn every_request_works_at_every_place_in_a_file_cut_short() {
     let text = include_str!("../../compiler/dialects/tests/sample.mlir");
     for end in (0..text.len()).step_by(53) {
         let mut editor = Editor::open(&format!("{}¦", &text[..end]));
-        for method in [
-            "hover",
-            "completion",
-            "signatureHelp",
-            "references",
-            "documentSymbol",
-            "foldingRange",
-            "inlayHint",
-            "codeAction",
-            "formatting",
-            "semanticTokens/full",
-        ] {
+        for method in REQUESTS {
             assert!(editor.ask(method)["code"].is_null(), "{method} failed at the end of:\n{}", &text[..end]);
         }
     }
+}
+
+#[test]
+fn places_are_right_far_into_a_long_line() {
+    let ops = (0..600).map(|index| format!("%v{index} = arith.negf %x {{note = \"é𝄞\"}} : f32 ")).collect::<String>();
+    let mut editor = Editor::open(&body(&format!("  {ops}%last = arith.addf %v¦7, %v599 : f32")));
+    let mentions = editor.ask("references");
+    let ranges = column(&mentions, "/range");
+    assert_eq!(ranges.iter().map(|range| editor.text_of(range)).collect::<Vec<_>>(), ["%v7", "%v7"]);
+}
+
+#[test]
+fn every_request_works_a_thousand_levels_deep() {
+    let nested = |open: &str| format!("{}%a = arith.constant 1 : i¦32\n{}", open.repeat(1000), "}\n".repeat(1000));
+    for text in [nested("module @m {\n"), nested("other.op {\n"), nested("scf.execute_region {\n")] {
+        let mut editor = Editor::open(&text);
+        for method in REQUESTS.into_iter().chain(["selectionRange", "codeLens"]) {
+            let answer = editor.ask(method);
+            assert!(answer["code"].is_null(), "{method} failed: {answer}");
+        }
+    }
+    let found = Editor::open(&"module {\n".repeat(200_000)).diagnostics();
+    assert!(matches!(&found[..], [only] if only.contains("1024")), "{found:?}");
 }

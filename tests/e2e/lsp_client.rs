@@ -154,8 +154,12 @@ impl Editor {
     }
 
     fn offsets(&self, range: &Value) -> std::ops::Range<usize> {
-        let boundaries = || self.text.char_indices().map(|(offset, _)| offset).chain([self.text.len()]);
-        let offset = |wanted: &Value| boundaries().find(|&offset| position(&self.text, offset) == *wanted).unwrap();
+        let offset = |wanted: &Value| {
+            let [line, units] = ["line", "character"].map(|key| wanted[key].as_u64().unwrap() as usize);
+            let start: usize = self.text.split_inclusive('\n').take(line).map(str::len).sum();
+            start
+                + String::from_utf16(&self.text[start..].encode_utf16().take(units).collect::<Vec<_>>()).unwrap().len()
+        };
         offset(&range["start"])..offset(&range["end"])
     }
 

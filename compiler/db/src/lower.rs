@@ -85,7 +85,7 @@ pub fn build_for_cpu(module: &mut Module, options: &Options, cpu: &Cpu, output: 
     }
 }
 
-pub fn module_text(module: &Module) -> Vec<u8> {
+pub(crate) fn module_text(module: &Module) -> Vec<u8> {
     let mut text = Vec::new();
     print_module(module, &PrintOptions::default(), &mut text).expect("a vector takes any bytes");
     text

@@ -109,7 +109,7 @@ impl<'m> Op<'m> {
         group_range(&self.def().spec.operands, self.operands().len(), sizes, group)
     }
 
-    pub fn result_range(self, group: usize) -> Range<usize> {
+    pub(crate) fn result_range(self, group: usize) -> Range<usize> {
         let sizes = self.has(Flag::AttrSizedResultSegments).then(|| self.segment_sizes(RESULT_SEGMENTS));
         group_range(&self.def().spec.results, self.results().len(), sizes, group)
     }

@@ -10,7 +10,7 @@ use crate::link::{LinkError, definition_span, link};
 use crate::notices::{NearOps, diagnose};
 use crate::parse::{Expected, Parsed, Reusable, expected_after, parse_file, type_at};
 use crate::tables::Tables;
-use crate::{Alias, AttrPrinter, Notice, Registry, Source, TokenKind};
+use crate::{Alias, AttrPrinter, Notice, Registry, Source, Token, TokenKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Options {
@@ -132,13 +132,18 @@ impl Chunk {
         self.diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
     }
 
+    fn tokens_after_name(&self, op: Op<'_>) -> impl Iterator<Item = Token<'_>> {
+        let end = op.place().whole.end;
+        Lexer::new(&self.source, op.span().end).take_while(move |token| token.start < end)
+    }
+
     /// Offers a symbol like the undefined one that the error is about.
     fn suggest_symbol(&self, error: &mut Diagnostic) -> Option<()> {
         let (op, Focus::Attr(attr)) = (self.module.op(error.op?), error.focus) else { return None };
         let (name, table) = (op.attr(attr)?.as_symbol()?, op.symbol_table()?);
         let is_undefined = table.child_symbol(&Attr::string(name.to_owned())).is_none();
         let near = is_undefined.then(|| nearest(name, table.children().filter_map(Op::symbol_name)))??;
-        let mut own = Lexer::new(&self.source, op.span().end).take_while(|token| token.start < op.place().whole.end);
+        let mut own = self.tokens_after_name(op);
         let written = own.find(|token| token.kind == TokenKind::At && *token.unquoted() == *name.as_bytes())?;
         error.suggest(written.span(), AttrPrinter::render(|p| p.symbol_name(near.as_bytes())));
         Some(())
@@ -152,7 +157,7 @@ impl Chunk {
             Focus::Operand(index) => self.operand_span(op, index),
             Focus::Result(index) => self.definition_span(op.results().get(index)?.id()),
             Focus::Attr(name) => {
-                let mut header = Lexer::new(&self.source, op.span().end).take_while(|token| token.indent.is_none());
+                let mut header = self.tokens_after_name(op).take_while(|token| token.indent.is_none());
                 header.find(|token| token.kind == TokenKind::Word && token.text() == name).map(|token| token.span())
             }
         };
@@ -236,10 +241,10 @@ impl Chunk {
 
     /// In the order of their definitions, each with its name, `#` or `!` included.
     pub fn aliases(&self) -> impl Iterator<Item = (&str, &Alias)> {
-        self.tables.aliases.iter().map(|(&name, alias)| (self.tables.spelling(name), alias))
+        self.tables.aliases.iter().map(|(name, alias)| (self.tables.spelling(name), alias))
     }
 
     pub fn alias(&self, name: &str) -> Option<&Alias> {
-        self.tables.aliases.get(&self.tables.find(name)?)
+        self.tables.aliases.get(self.tables.find(name)?)
     }
 }

@@ -4,6 +4,7 @@
 //! little but the op's own text, and can be kept across edits. The linker then resolves names in one linear pass.
 //! Neither fails: both return IR and diagnostics.
 
+mod aliases;
 mod chunk;
 pub mod format;
 mod hooks;
@@ -17,6 +18,7 @@ mod registry;
 mod source;
 mod tables;
 
+pub use aliases::Alias;
 pub use chunk::{Chunk, Options};
 pub use hooks::{Hooks, InterfaceHooks, Namer, OpEntry, ParamEntry, ParseOp, ParseParams, PrintOp, PrintParams};
 pub use layout::layout;
@@ -28,5 +30,5 @@ pub use parse::{
 pub use print::{PrintOptions, Printer, RegionStyle, file_location, print_module};
 pub use registry::{Builtins, Registry, Support};
 pub use rilm_ir::print::{AttrPrinter, Print};
-pub use source::{Position, Source};
-pub use tables::{Alias, Name};
+pub use source::{Position, Source, utf16_length};
+pub use tables::Name;

@@ -445,7 +445,7 @@ impl Linker<'_> {
 
     fn location(&mut self, op: OpId, name: Name, span: Span) -> Option<Attr> {
         self.loose_ends += 1;
-        let message = match self.tables.aliases.get(&name).map(|alias| alias.value.present()) {
+        let message = match self.tables.aliases.get(name).map(|alias| alias.value.present()) {
             Some(Some(value)) if value.as_location().is_some() => {
                 self.loose_ends -= 1;
                 return Some(value.clone());

@@ -12,6 +12,12 @@ use rilm_ir::Span;
 const PIECE_BYTES: usize = 8 << 10;
 const SPLIT_MARKER: &[u8] = b"// -----";
 
+/// How many UTF-16 units the characters that start in this UTF-8 text have.
+#[inline]
+pub fn utf16_length(text: &[u8]) -> u32 {
+    text.iter().map(|&byte| u32::from(byte & 0xC0 != 0x80) + u32::from(byte >= 0xF0)).sum()
+}
+
 /// A line and a byte within it, both from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
@@ -25,6 +31,8 @@ struct Piece {
     starts_chunk: bool,
     /// The offset after each newline.
     line_ends: OnceLock<Vec<u32>>,
+    /// For a long line, the UTF-16 units until the end of each [`PIECE_BYTES`].
+    units_until: OnceLock<Vec<u32>>,
     unclosed_braces: OnceLock<i64>,
     has_test_comments: OnceLock<bool>,
 }
@@ -206,6 +214,23 @@ impl Source {
         let lines = piece.line_ends().partition_point(|&end| end <= within);
         let line_start = lines.checked_sub(1).map_or(0, |line| piece.line_ends()[line]);
         Position { line: self.first_lines()[index] + lines as u32, column: within - line_start }
+    }
+
+    /// [`Source::position`] with the column in UTF-16 units, which is quick in a long line too.
+    pub fn utf16_position(&self, offset: u32) -> Position {
+        let (position, index) = (self.position(offset), self.piece_at(offset));
+        let Some((start, piece)) = self.0.list.get(index) else { return position };
+        let (end, bytes) = ((offset.min(self.len()) - start) as usize, position.column as usize);
+        let rest = utf16_length(&piece.bytes[end - bytes % PIECE_BYTES..end]);
+        let sums = || {
+            piece.bytes.chunks(PIECE_BYTES).scan(0, |sum, part| {
+                *sum += utf16_length(part);
+                Some(*sum)
+            })
+        };
+        let whole = (bytes / PIECE_BYTES).checked_sub(1);
+        let before = whole.map_or(0, |last| piece.units_until.get_or_init(|| sums().collect())[last]);
+        Position { column: before + rest, ..position }
     }
 
     /// A line without its line end; past the last one, the end of the text.

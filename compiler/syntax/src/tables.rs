@@ -2,9 +2,11 @@
 //!
 //! Spans here are relative to the start of the op that they belong to, so an edit elsewhere leaves them alone.
 
-use indexmap::{IndexMap, IndexSet};
-use rilm_ir::{Attr, OpId, Span, Type, ValueId};
+use indexmap::IndexSet;
+use rilm_ir::{OpId, Span, Type, ValueId};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::aliases::Aliases;
 
 /// The spelling of a value or an alias, sigil included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,22 +54,6 @@ pub(crate) struct OpRecord {
     /// Its location is an alias, which may be defined further on.
     pub location_alias: Option<Name>,
 }
-
-/// `#name = attribute` or `!name = type`.
-#[derive(Clone)]
-pub struct Alias {
-    /// A type is held as a type attribute.
-    pub value: Attr,
-    /// The name in its definition.
-    pub span: Span,
-    /// The end of the definition.
-    pub end: u32,
-    pub(crate) depth: u32,
-    /// As [`OpRecord::seen_bytes`].
-    pub(crate) seen_bytes: u32,
-}
-
-pub(crate) type Aliases = IndexMap<Name, Alias, FxBuildHasher>;
 
 #[derive(Default)]
 pub(crate) struct Tables {

@@ -6,6 +6,7 @@ use tower_lsp::lsp_types::*;
 
 use crate::cursor::Cursor;
 use crate::document::{Document, is_written, range_of};
+use crate::transport::DEEPEST_ANSWER;
 
 /// Above this size, selections follow ops and tokens only, because tree-sitter would take too long.
 const LARGEST_TREE_BYTES: u32 = 1 << 20;
@@ -77,7 +78,8 @@ pub fn selections(document: &Document<'_>, positions: &[Position]) -> Vec<Select
                 .collect_vec(),
             None => std::iter::once(op).chain(op.ancestors()).map(|op| op.place().whole.shifted(base)).collect_vec(),
         };
-        let outermost_first = spans.into_iter().rev().filter(|span| span.covers(token)).chain([token]).dedup();
+        let outermost_first =
+            spans.into_iter().rev().filter(|span| span.covers(token)).chain([token]).dedup().tail(DEEPEST_ANSWER);
         let nested = outermost_first.fold(None, |parent, span| {
             Some(Box::new(SelectionRange { range: range_of(document.source, span), parent }))
         });

@@ -3,12 +3,12 @@
 use rilm_ir::spec::Arity;
 use rilm_ir::{Catalog, Op};
 use rilm_syntax::TokenKind;
+use rilm_syntax::utf16_length;
 use tower_lsp::lsp_types::*;
 
 use super::completion::op_being_written;
 use super::snippet::{Piece, outline};
 use crate::cursor::{Cursor, Entity};
-use crate::document::utf16_length;
 
 #[derive(Default)]
 struct Label {

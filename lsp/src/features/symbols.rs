@@ -16,6 +16,7 @@ use tower_lsp::lsp_types::*;
 use crate::cursor::Finder;
 use crate::document::Document;
 use crate::markdown::clipped;
+use crate::transport::DEEPEST_ANSWER;
 use crate::workspace::Workspace;
 
 /// Larger files, and files beyond this count, are searched only while they are open.
@@ -33,7 +34,7 @@ pub fn outline(document: &Document<'_>) -> Vec<DocumentSymbol> {
                 symbol(&finder, name, kind, Span::new(alias.span.start, alias.end.max(alias.span.end)), alias.span)
             },
         ));
-        collect(&finder, part.chunk.module().root(), &mut symbols);
+        collect(&finder, part.chunk.module().root(), 0, &mut symbols);
     }
     symbols
 }
@@ -61,13 +62,13 @@ pub fn entry<'d>(finder: &Finder<'d>, op: Op<'d>) -> Option<DocumentSymbol> {
     Some(DocumentSymbol { detail: Some(detail), ..symbol(finder, name, kind, op.place().whole, name_span) })
 }
 
-fn collect<'d>(finder: &Finder<'d>, op: Op<'d>, symbols: &mut Vec<DocumentSymbol>) {
+fn collect<'d>(finder: &Finder<'d>, op: Op<'d>, depth: usize, symbols: &mut Vec<DocumentSymbol>) {
     finder.document.poll();
-    let mut inner = Vec::new();
-    if !op.implements("FunctionOpInterface") {
-        op.children().for_each(|child| collect(finder, child, &mut inner));
+    let (entry, mut inner) = (entry(finder, op), Vec::new());
+    if !op.implements("FunctionOpInterface") && depth < DEEPEST_ANSWER {
+        op.children().for_each(|child| collect(finder, child, depth + usize::from(entry.is_some()), &mut inner));
     }
-    match entry(finder, op) {
+    match entry {
         Some(entry) => symbols.push(DocumentSymbol { children: (!inner.is_empty()).then_some(inner), ..entry }),
         None => symbols.append(&mut inner),
     }

@@ -5,12 +5,12 @@ use std::sync::{Mutex, PoisonError};
 
 use rilm_ir::Span;
 use rilm_syntax::lexer::Lexer;
-use rilm_syntax::{Token, TokenKind};
+use rilm_syntax::{Source, Token, TokenKind, utf16_length};
 use rustc_hash::FxHashMap;
 use tower_lsp::lsp_types::*;
 
 use super::check_variables::{self, with_test_file};
-use crate::document::{Document, range_of, span_of};
+use crate::document::{Document, position_of, span_of};
 
 macro_rules! kinds {
     ($($name:ident = $standard:expr,)*) => {
@@ -61,7 +61,7 @@ fn from_ir(document: &Document<'_>, wanted: Span) -> Vec<Classified> {
     found
 }
 
-fn lexical_kind(token: Token<'_>, previous: Option<Token<'_>>, next: Option<&Token<'_>>) -> Option<Kind> {
+fn lexical_kind(token: Token<'_>, previous: Option<Token<'_>>, next: Token<'_>) -> Option<Kind> {
     let follows = |kinds: &[TokenKind]| {
         previous.is_some_and(|previous| kinds.contains(&previous.kind) && previous.end() == token.start)
     };
@@ -74,7 +74,7 @@ fn lexical_kind(token: Token<'_>, previous: Option<Token<'_>>, next: Option<&Tok
         TokenKind::Hash => Kind::Attribute,
         TokenKind::Integer | TokenKind::Float => Kind::Number,
         TokenKind::String => Kind::String,
-        TokenKind::Word if next.is_some_and(|next| next.kind == TokenKind::Equal) => Kind::AttributeName,
+        TokenKind::Word if next.kind == TokenKind::Equal => Kind::AttributeName,
         TokenKind::Word if token.starts_type() => Kind::Type,
         TokenKind::Word if follows(&[TokenKind::Integer, TokenKind::Question, TokenKind::Star, TokenKind::RSquare]) => {
             Kind::Type
@@ -84,48 +84,81 @@ fn lexical_kind(token: Token<'_>, previous: Option<Token<'_>>, next: Option<&Tok
     })
 }
 
-fn classify(document: &Document<'_>, wanted: Span) -> Vec<Classified> {
-    let mut found = from_ir(document, wanted);
-    with_test_file(document, |test| {
-        found.extend(
-            test.directive_keywords().iter().map(|range| (check_variables::span_of(range), Kind::Keyword, false)),
-        );
-        found.extend(
-            test.variables()
-                .iter()
-                .map(|name| (check_variables::span_of(&name.range), Kind::Argument, name.is_definition)),
-        );
+fn from_test_comments(document: &Document<'_>) -> Vec<Classified> {
+    let found = with_test_file(document, |test| {
+        let keywords = test.directive_keywords().into_iter().map(|range| (range, Kind::Keyword, false));
+        let variables = test.variables().into_iter().map(|name| (name.range, Kind::Argument, name.is_definition));
+        keywords
+            .chain(variables)
+            .map(|(range, kind, defines)| (check_variables::span_of(&range), kind, defines))
+            .collect()
     });
-    let start = wanted.start - document.source.position(wanted.start).column;
-    let (mut tokens, mut previous) =
-        (Lexer::new(document.source, start).take_while(|token| token.start < wanted.end).peekable(), None);
-    while let Some(token) = tokens.next() {
-        document.poll();
-        found.extend(
-            lexical_kind(token, previous.replace(token), tokens.peek()).map(|kind| (token.span(), kind, false)),
-        );
+    found.unwrap_or_default()
+}
+
+/// Writes each token as the protocol wants it: relative to the one before.
+struct Encoder<'s> {
+    source: &'s Source,
+    tokens: Vec<SemanticToken>,
+    /// The start of the last token.
+    offset: u32,
+    position: Position,
+}
+
+impl Encoder<'_> {
+    /// `text` is the piece of the source that holds the token, and starts at `base`.
+    #[inline]
+    fn push(&mut self, (base, text): (u32, &[u8]), (span, kind, defines): Classified) {
+        let slice = |from: u32, until: u32| text.get(from.checked_sub(base)? as usize..(until - base) as usize);
+        let position = match slice(self.offset, span.start).filter(|between| !between.contains(&b'\n')) {
+            Some(between) => Position::new(self.position.line, self.position.character + utf16_length(between)),
+            None => position_of(self.source, span.start),
+        };
+        let delta_line = position.line - self.position.line;
+        self.tokens.push(SemanticToken {
+            delta_line,
+            delta_start: position.character - if delta_line == 0 { self.position.character } else { 0 },
+            length: slice(span.start, span.end).map_or(0, utf16_length),
+            token_type: kind as u32,
+            token_modifiers_bitset: defines.into(),
+        });
+        (self.offset, self.position) = (span.start, position);
     }
-    found.retain(|(span, ..)| span.end > wanted.start && span.start < wanted.end);
-    // The sort is stable, so what the IR says of a token wins.
-    found.sort_by_key(|(span, ..)| span.start);
-    found.dedup_by_key(|(span, ..)| span.start);
-    found
 }
 
 fn encode(document: &Document<'_>, wanted: Span) -> Vec<SemanticToken> {
-    let mut last = Position::default();
-    let encoded = classify(document, wanted).into_iter().map(|(span, kind, defines)| {
-        let Range { start, end } = range_of(document.source, span);
-        let previous = std::mem::replace(&mut last, start);
-        SemanticToken {
-            delta_line: start.line - previous.line,
-            delta_start: start.character - if start.line == previous.line { previous.character } else { 0 },
-            length: end.character.saturating_sub(start.character),
-            token_type: kind as u32,
-            token_modifiers_bitset: defines.into(),
+    let (source, mut known) = (document.source, from_ir(document, wanted));
+    known.extend(from_test_comments(document));
+    known.retain(|(span, ..)| span.end > wanted.start && span.start < wanted.end);
+    known.sort_by_key(|(span, ..)| span.start);
+    known.dedup_by_key(|(span, ..)| span.start);
+    let mut known = known.into_iter().peekable();
+    let mut encoder = Encoder { source, tokens: Vec::new(), offset: 0, position: Position::default() };
+    for (base, text) in source.pieces() {
+        let (piece, end) = ((base, &text[..]), wanted.end.min(base + text.len() as u32));
+        if end <= wanted.start.max(base) {
+            continue;
         }
-    });
-    encoded.collect()
+        document.poll();
+        let start = base.max(wanted.start - source.position(wanted.start).column);
+        let (mut lexer, mut previous) = (Lexer::new(source, start), None);
+        let mut next = lexer.token();
+        while next.start < end {
+            let token = std::mem::replace(&mut next, lexer.token());
+            let mut kind = lexical_kind(token, previous.replace(token), next);
+            while let Some(exact) = known.next_if(|(span, ..)| span.start <= token.start) {
+                kind = kind.filter(|_| exact.0.start < token.start);
+                encoder.push(piece, exact);
+            }
+            if let Some(kind) = kind.filter(|_| token.end() > wanted.start) {
+                encoder.push(piece, (token.span(), kind, false));
+            }
+        }
+        while let Some(in_comment) = known.next_if(|(span, ..)| span.start < end) {
+            encoder.push(piece, in_comment);
+        }
+    }
+    encoder.tokens
 }
 
 pub fn in_range(document: &Document<'_>, range: Range) -> SemanticTokens {

@@ -96,13 +96,8 @@ impl AffineExpr {
         self.any(&mut |part| *part == Dim(position))
     }
 
-    /// Multiplies, divides and takes remainders by constants only.
-    pub fn is_pure_affine(&self) -> bool {
-        !self.any(&mut |part| matches!(part, Binary(op, sides) if *op != AffineOp::Add && sides.1.as_const().is_none()))
-    }
-
     /// Replaces each dimension, symbol and constant, and simplifies again.
-    pub fn map_leaves(&self, replace: &mut impl FnMut(&AffineExpr) -> AffineExpr) -> AffineExpr {
+    fn map_leaves(&self, replace: &mut impl FnMut(&AffineExpr) -> AffineExpr) -> AffineExpr {
         match self {
             Binary(op, sides) => AffineExpr::binary(*op, sides.0.map_leaves(replace), sides.1.map_leaves(replace)),
             leaf => replace(leaf),
@@ -128,7 +123,7 @@ impl AffineExpr {
     }
 
     /// The largest number known to divide every value of this expression.
-    pub fn known_divisor(&self) -> i64 {
+    fn known_divisor(&self) -> i64 {
         let Binary(op, sides) = self else { return self.as_const().map_or(1, i64::wrapping_abs) };
         let (left, right) = (sides.0.known_divisor(), sides.1.known_divisor());
         match op {

@@ -26,7 +26,7 @@ impl AttrPrinter {
     }
 
     /// As in an array: without `: i64` or `: f64`.
-    pub fn nested_attr(&mut self, attr: &Attr) {
+    pub(crate) fn nested_attr(&mut self, attr: &Attr) {
         self.attr_typed(attr, Typing::UnlessDefault);
     }
 
@@ -171,7 +171,7 @@ impl AttrPrinter {
         }
     }
 
-    pub fn location_body(&mut self, location: &Location) {
+    pub(crate) fn location_body(&mut self, location: &Location) {
         match location {
             Location::Unknown => self.str("unknown"),
             Location::File { name, start, end } => {

@@ -33,7 +33,7 @@ impl Text {
     }
 
     /// Appends text that is shared, not copied.
-    pub fn push_bytes(&mut self, bytes: Bytes) {
+    pub(crate) fn push_bytes(&mut self, bytes: Bytes) {
         self.push_hole(Hole::Bytes(bytes));
     }
 

@@ -20,7 +20,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Whether an attribute starts at the next token.
-    pub fn at_attr(&self) -> bool {
+    pub(crate) fn at_attr(&self) -> bool {
         use TokenKind::{At, Float, Hash, Integer, LBrace, LSquare, Minus, String, Word};
         match self.token.kind {
             At | Float | Hash | Integer | LBrace | LSquare | Minus | String => true,
@@ -30,7 +30,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    pub fn optional_attr(&mut self) -> Result<Option<Attr>> {
+    pub(crate) fn optional_attr(&mut self) -> Result<Option<Attr>> {
         self.at_attr().then(|| self.attr()).transpose()
     }
 

@@ -135,9 +135,9 @@ impl<'s> Parser<'s> {
     fn alias(&mut self) -> Result<Attr> {
         let token = self.token;
         let tables = self.known.unwrap_or(&self.tables);
-        let Some(alias) = tables.find(token.text()).and_then(|name| tables.aliases.get(&name)).cloned() else {
+        let Some(alias) = tables.find(token.text()).and_then(|name| tables.aliases.get(name)).cloned() else {
             let near =
-                self.similar_name(token.text(), self.tables.aliases.keys().map(|&name| self.tables.spelling(name)));
+                self.similar_name(token.text(), self.tables.aliases.iter().map(|(name, _)| self.tables.spelling(name)));
             let error = self.plain_error_at(
                 Span::empty(token.end()),
                 format!("undefined symbol alias id '{}'", &token.text()[1..]),

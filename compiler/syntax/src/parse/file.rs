@@ -38,7 +38,7 @@ pub(crate) fn parse_file(
     p.reusable.discard(&mut p.module);
     Parsed {
         stopped,
-        aliases_changed: p.reusable.same_aliases < p.reusable.aliases.len(),
+        aliases_changed: p.tables.aliases.finish(),
         bytes_parsed: source.len() - p.reusable.bytes_skipped,
         module: p.module,
         tables: p.tables,
@@ -53,7 +53,7 @@ impl Parser<'_> {
             let start = self.token;
             let read = match start.kind {
                 TokenKind::Eof => return Ok(()),
-                TokenKind::Hash | TokenKind::Bang if self.reuse_alias() => Ok(()),
+                TokenKind::Hash | TokenKind::Bang if self.reuse_aliases() => Ok(()),
                 TokenKind::Hash | TokenKind::Bang => self.alias_definition(),
                 TokenKind::MetadataOpen => self.metadata(),
                 _ => Ok(self.op(block)?),
@@ -90,7 +90,7 @@ impl Parser<'_> {
     fn alias_definition(&mut self) -> Result {
         let (token, what) = (self.token, if self.at(TokenKind::Bang) { "type" } else { "attribute" });
         let name = self.tables.intern(token.text());
-        if let Some(first) = self.tables.aliases.get(&name) {
+        if let Some(first) = self.tables.aliases.get(name) {
             let error = self.plain_error(format!("redefinition of {what} alias id '{}'", &token.text()[1..]));
             let error = error.with_code(Code::Redefinition);
             return Err(if self.is_recovering() {
@@ -120,13 +120,9 @@ impl Parser<'_> {
             } else {
                 0
             },
+            next_token: self.token.start - token.start,
         };
-        let index = self.tables.aliases.len();
-        let is_same = |(old_name, old): (&crate::Name, &Alias)| *old_name == name && old.value == alias.value;
-        if self.reusable.same_aliases == index && self.reusable.aliases.get_index(index).is_some_and(is_same) {
-            self.reusable.same_aliases += 1;
-        }
-        self.tables.aliases.insert(name, alias);
+        self.tables.aliases.define(name, alias);
         value.map(drop)
     }
 

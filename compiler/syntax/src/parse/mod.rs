@@ -185,12 +185,12 @@ impl<'s> Parser<'s> {
     }
 
     /// From the start of `from` to the end of the last consumed token.
-    pub fn span_from(&self, from: Span) -> Span {
+    pub(crate) fn span_from(&self, from: Span) -> Span {
         Span::new(from.start, self.previous_end.max(from.start))
     }
 
     /// The tokens after the next one.
-    pub fn look_ahead(&self) -> impl Iterator<Item = Token<'s>> + '_ {
+    pub(crate) fn look_ahead(&self) -> impl Iterator<Item = Token<'s>> + '_ {
         let mut lexer = self.lexer;
         std::iter::repeat_with(move || lexer.token()).inspect(|token| self.looked_at(token.end()))
     }
@@ -237,7 +237,7 @@ impl<'s> Parser<'s> {
 
     /// `context` follows `expected ':'` in the error.
     #[inline]
-    pub fn expect_in(&mut self, kind: TokenKind, context: &str) -> Result {
+    pub(crate) fn expect_in(&mut self, kind: TokenKind, context: &str) -> Result {
         if self.eat(kind) {
             Ok(())
         } else {

@@ -83,7 +83,7 @@ impl<'s> Parser<'s> {
     }
 
     /// The bits of a float literal in this format.
-    pub fn float_of(&mut self, kind: FloatKind) -> Result<u128> {
+    pub(crate) fn float_of(&mut self, kind: FloatKind) -> Result<u128> {
         let negative = self.eat(TokenKind::Minus);
         let bits = self.float_literal(self.token, negative, kind).map_err(|mut error| {
             error.message = self.error_at(error.span, &error.message).message;

@@ -73,7 +73,7 @@ impl<'s> Parser<'s> {
         let seen_bytes = self.seen_since(start);
         let record = &mut self.tables.ops[op.index()];
         (record.surroundings, record.next_token) = (surroundings, self.token.start - start);
-        record.aliases_before = self.tables.aliases.len() as u32;
+        record.aliases_before = self.tables.aliases.count() as u32;
         if damage == Damage::None && irregularities == self.irregularities && state.successors.is_empty() {
             record.seen_bytes = seen_bytes;
         }

@@ -7,7 +7,7 @@ use rilm_ir::{BlockId, Module, Op, OpId, Span};
 
 use super::Parser;
 use crate::Notice;
-use crate::tables::{Aliases, OpRecord, Surroundings, Tables};
+use crate::tables::{OpRecord, Surroundings, Tables};
 
 #[derive(Default)]
 pub(crate) struct Reusable {
@@ -16,9 +16,6 @@ pub(crate) struct Reusable {
     /// Those that the parser went past.
     missed: Vec<OpId>,
     notices: Vec<Notice>,
-    pub(super) aliases: Aliases,
-    /// How many aliases, from the first on, are defined as they were.
-    pub(super) same_aliases: usize,
     pub(super) bytes_skipped: u32,
 }
 
@@ -52,16 +49,8 @@ impl Reusable {
             notice.span = notice.span.shifted(delta);
         }
         notices.sort_by_key(|notice| notice.span.start);
-        for alias in tables.aliases.values_mut() {
-            if alias.span.start >= replaced.end {
-                (alias.span, alias.end) = (alias.span.shifted(delta), alias.end.wrapping_add(delta));
-            } else if alias.span.start + alias.seen_bytes > replaced.start {
-                alias.seen_bytes = 0;
-            }
-        }
-        let empty = Aliases::with_capacity_and_hasher(tables.aliases.len(), Default::default());
-        let aliases = std::mem::replace(&mut tables.aliases, empty);
-        Reusable { ops, notices, aliases, ..Reusable::default() }
+        tables.aliases.rewind(replaced, delta);
+        Reusable { ops, notices, ..Reusable::default() }
     }
 
     /// Erases the old ops that found no place.
@@ -81,19 +70,11 @@ impl Parser<'_> {
         self.looked_until.get().max(self.token.end()) + 3 - start
     }
 
-    /// Keeps the old definition of the alias that is next, if it and all before it are untouched.
-    pub(super) fn reuse_alias(&mut self) -> bool {
-        let index = self.tables.aliases.len();
-        let old = self.reusable.aliases.get_index(index).filter(|_| self.reusable.same_aliases == index);
-        let Some((&name, alias)) = old.filter(|(_, alias)| alias.seen_bytes > 0 && alias.span == self.token.span())
-        else {
-            return false;
-        };
-        let alias = alias.clone();
-        self.reusable.same_aliases += 1;
-        self.reusable.bytes_skipped += alias.end - alias.span.start;
-        self.seek(alias.end);
-        self.tables.aliases.insert(name, alias);
+    /// Skips the definitions of aliases that are next, as far as they are untouched.
+    pub(super) fn reuse_aliases(&mut self) -> bool {
+        let Some(end) = self.tables.aliases.keep_run(self.token.start) else { return false };
+        self.reusable.bytes_skipped += end - self.token.start;
+        self.seek(end);
         true
     }
 
@@ -135,7 +116,7 @@ impl Parser<'_> {
         }
         let op = self.reusable.ops.last().copied().filter(|&op| start_of(op) == start)?;
         let record = self.tables.op(op);
-        if !fits(record.surroundings) || record.aliases_before as usize > self.reusable.same_aliases {
+        if !fits(record.surroundings) || record.aliases_before as usize > self.tables.aliases.same_count() {
             return None;
         }
         self.reusable.ops.pop();

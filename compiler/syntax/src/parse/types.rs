@@ -167,7 +167,7 @@ impl<'s> Parser<'s> {
     }
 
     /// A type of the form `word<...>`. `read` starts after the word, whose span it is given.
-    pub(super) fn cached_type(&mut self, read: fn(&mut Self, Span) -> Result<Type>) -> Result<Type> {
+    fn cached_type(&mut self, read: fn(&mut Self, Span) -> Result<Type>) -> Result<Type> {
         let spelling = self.spelling_until(b'<', b'>');
         if let Some((&ty, spelling)) = spelling.and_then(|spelling| Some((self.caches.types.get(spelling)?, spelling)))
         {
