@@ -20,6 +20,14 @@ pub const STANDARD_STREAM: &str = "-";
 const MAPPED_FROM_BYTES: usize = 1 << 20;
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 
+/// Reads an argument that names a file to write.
+pub fn output_path(argument: &str) -> Result<PathBuf, &'static str> {
+    match argument {
+        STANDARD_STREAM => Err("this output needs a file; name /dev/stdout for standard output"),
+        _ => Ok(argument.into()),
+    }
+}
+
 /// What diagnostics call a source.
 pub fn source_name(path: &Path) -> Cow<'_, str> {
     if path == STANDARD_STREAM { "<stdin>".into() } else { path.to_string_lossy() }
@@ -68,6 +76,8 @@ fn check_size(path: &Path, size: usize) -> anyhow::Result<()> {
 fn checked(path: &Path, bytes: Bytes) -> anyhow::Result<Bytes> {
     let name = path.display();
     ensure!(!bytes.starts_with(BYTECODE_MAGIC), "'{name}' is MLIR bytecode; `mlir-opt {name}` turns it into text");
+    let is_wide = matches!(bytes[..], [1..0x80, 0, 1..0x80, 0, ..] | [0, 1..0x80, 0, 1..0x80, ..]);
+    ensure!(!is_wide, "'{name}' looks like UTF-16 without a byte-order mark; save it with one, or as UTF-8");
     check_size(path, bytes.len()).map(|()| bytes)
 }
 

@@ -11,6 +11,7 @@ pub struct Io<'a> {
     pub stderr: &'a mut (dyn Write + Send),
     /// Empty for the process's own.
     pub working_dir: &'a Path,
+    pub stdout_is_terminal: bool,
     pub stderr_is_terminal: bool,
 }
 

@@ -26,6 +26,7 @@ fn run() -> ExitCode {
         stdout: &mut std::io::stdout(),
         stderr: &mut io::BestEffort(std::io::stderr()),
         working_dir: Path::new(""),
+        stdout_is_terminal: std::io::stdout().is_terminal(),
         stderr_is_terminal: std::io::stderr().is_terminal(),
     };
     let mut arguments: Vec<_> = std::env::args_os().collect();

@@ -84,7 +84,19 @@ fn no_output_replaces_a_source_or_another_output() {
     scratch.rilm(&["build", "a.mlir", "-o", "a.o", "--depfile=a.mlir"]).exits(2).says("is also an input");
     scratch.rilm(&["build", "a.mlir", "-o", "a.h", "--header"]).exits(2).says("would both be written to 'a.h'");
     scratch.rilm(&["build", "a.mlir", "-o", "a.so", "--target=vulkan"]).exits(2).says("not so");
+    scratch.rilm(&["run", "a.mlir", "--input=f32=1", "--output=-"]).exits(2).says("needs a file");
     assert_eq!(scratch.read("a.mlir"), NEGATE);
+    scratch.write("b.mlir", "// RUN: true\n");
+    scratch.rilm(&["test", "--junit", "b.mlir"]).exits(2).says("is also an input");
+}
+
+#[test]
+fn habits_from_lit_and_iree_carry_over() {
+    let scratch = Scratch::with(&[("a.mlir", NEGATE), ("b.mlir", "// RUN: mlir-opt %s\n")]);
+    scratch.rilm(&["run", "a.mlir", "--input=f32=1", "--output=@y.npy"]).exits(0);
+    assert!(scratch.path("y.npy").exists());
+    scratch.rilm(&["run", "a.mlir", "--input=@y.npy"]).exits(0).says("f32=1.0");
+    Outcome::of(scratch.command(RILM).args(["test", "-sv"]).env("PATH", ".")).exits(1).says("mlir-opt = \"rilm opt\"");
 }
 
 #[test]

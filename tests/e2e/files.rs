@@ -5,10 +5,11 @@ use std::os::unix::fs::PermissionsExt;
 use crate::support::Scratch;
 
 #[test]
-fn bytecode_is_recognised() {
+fn bytecode_and_unmarked_utf16_are_recognised() {
     let scratch = Scratch::with(&[]);
     scratch.write("a.mlirbc", b"ML\xEFR\x0D");
     scratch.rilm(&["check", "a.mlirbc"]).exits(1).says("`mlir-opt a.mlirbc` turns it into text");
+    scratch.rilm_with_input(&["check", "-"], "/\0/\0\n\0").exits(1).says("UTF-16 without a byte-order mark");
 }
 
 /// Each kind of nesting, `levels` deep.

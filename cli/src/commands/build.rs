@@ -46,7 +46,7 @@ pub struct Args {
     #[arg(long)]
     header: bool,
     /// Also write the inputs of each output to this file, for Make or Ninja
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = crate::files::output_path)]
     depfile: Option<PathBuf>,
     /// How to print the diagnostics
     #[arg(long, value_enum, default_value_t)]
@@ -127,6 +127,9 @@ struct Outcome {
 pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let build = Build::new(&args, io.working_dir, wants_color(io.stderr_is_terminal)).map_err(WrongCall::new)?;
     let jobs = build.jobs()?;
+    let is_shown = io.stdout_is_terminal && jobs[0].output == *STANDARD_STREAM;
+    let is_binary = matches!(build.emit, Emit::So | Emit::Obj | Emit::Spv);
+    ensure!(!is_shown || !is_binary, WrongCall::new("the output is binary; name a file with -o, or text with --emit"));
     let outcomes = match &jobs[..] {
         [job] => vec![build.run(job, read_source(&job.source, io))],
         _ => {

@@ -10,6 +10,7 @@ use regex::Regex;
 use rilm_files::OutputFile;
 use rilm_golden::runner::{self, InProcess, Outcome, Output, Pool, Test, Verdict, Watcher, report};
 
+use crate::files::{output_path, refuse_overwriting};
 use crate::io::{Io, Status, WrongCall};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
@@ -50,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "N", requires = "num_shards")]
     run_shard: Option<NonZeroUsize>,
     /// Write the results as JUnit XML
-    #[arg(long, visible_alias = "xunit-xml-output", value_name = "FILE")]
+    #[arg(long, visible_alias = "xunit-xml-output", value_name = "FILE", value_parser = output_path)]
     junit: Option<PathBuf>,
     /// How to print the results
     #[arg(long, value_enum, default_value_t = Format::Human)]
@@ -58,6 +59,9 @@ pub struct Args {
     /// Name the tests that pass too
     #[arg(short, long)]
     verbose: bool,
+    /// Accepted because lit's users type `-sv`; the output is always brief
+    #[arg(short, long, hide = true)]
+    succinct: bool,
     /// Run the tests that another `rilm test` sends
     #[arg(long, hide = true)]
     worker: bool,
@@ -104,6 +108,13 @@ impl Args {
     }
 
     fn run_tests(&self, tests: &[Test], io: &mut Io<'_>) -> anyhow::Result<Status> {
+        if let Some(report) = &self.junit {
+            refuse_overwriting(
+                &Vec::from_iter(tests.iter().map(|test| test.path.as_path())),
+                &[report],
+                io.working_dir,
+            )?;
+        }
         let pool = Pool {
             worker: (std::env::current_exe()?, &["test", "--worker"]),
             size: self.jobs.map_or_else(std::thread::available_parallelism, Ok)?,
@@ -146,8 +157,14 @@ impl InProcess for Commands {
         // The others run generated code, which prints by itself, or start programs.
         arguments.first().filter(|command| matches!(command.as_str(), "opt" | "filecheck"))?;
         let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-        let mut io =
-            Io { stdin: &mut stdin, stdout: &mut stdout, stderr: &mut stderr, working_dir, stderr_is_terminal: false };
+        let mut io = Io {
+            stdin: &mut stdin,
+            stdout: &mut stdout,
+            stderr: &mut stderr,
+            working_dir,
+            stdout_is_terminal: false,
+            stderr_is_terminal: false,
+        };
         let status = super::run(std::iter::once("rilm".into()).chain(arguments.iter().map(OsString::from)), &mut io);
         Some(Output { status: Some(status as i32), stdout, stderr })
     }

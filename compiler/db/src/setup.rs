@@ -24,6 +24,7 @@ pub struct Settings {
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, Hash)]
+#[serde(expecting = "a table")]
 struct Ignored {}
 
 impl Settings {

@@ -4,6 +4,7 @@ mod benchmark;
 mod device;
 mod function;
 
+use std::convert::Infallible;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,7 @@ use rilm_syntax::Source;
 
 use self::device::Device;
 use self::function::Function;
-use crate::files::{read_source, refuse_overwriting, source_name};
+use crate::files::{output_path, read_source, refuse_overwriting, source_name};
 use crate::io::{Io, Status, WrongCall};
 use crate::project::ProjectArgs;
 use crate::report::{Format, Reporter, wants_color};
@@ -43,10 +44,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "file")]
     list_devices: bool,
     /// The next argument: a .npy, .mtx or .tns file, or a literal such as 2x3xf32=1,2,3,4,5,6
-    #[arg(long, value_name = "VALUE")]
+    #[arg(long, value_name = "VALUE", value_parser = |text: &str| Ok::<_, Infallible>(unmarked(text).to_owned()))]
     input: Vec<String>,
     /// Save the next result as a .npy, .mtx or .tns file instead of printing it
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = |text: &str| output_path(unmarked(text)))]
     output: Vec<PathBuf>,
     /// Call the function many times, and report its time, GB/s and GFLOP/s
     #[arg(long)]
@@ -59,6 +60,11 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     project: ProjectArgs,
+}
+
+/// IREE's tools want an `@` before the name of a file.
+fn unmarked(argument: &str) -> &str {
+    argument.strip_prefix('@').unwrap_or(argument)
 }
 
 /// Why a run stopped: for a reason that has a place in the file, or for another.

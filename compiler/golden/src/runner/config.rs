@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// Once loaded, its paths are absolute.
 #[derive(Clone, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
 pub(super) struct Config {
     /// Folders that are searched for programs before `PATH`.
     pub path: Vec<PathBuf>,

@@ -17,7 +17,7 @@ pub struct Test {
     /// Its path as the user would write it, and its device if it has one.
     pub name: String,
     /// Absolute.
-    pub(super) path: PathBuf,
+    pub path: PathBuf,
     /// Where the `check.expect_*` ops of a file without RUN lines run.
     pub(super) device: Option<String>,
     pub(super) size: usize,

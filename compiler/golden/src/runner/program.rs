@@ -36,6 +36,9 @@ impl Program<'_> {
             (None, _) => self.spawn(name, arguments),
         };
         outcome.map_err(|error| match error.kind() {
+            ErrorKind::NotFound if name == "mlir-opt" => format!(
+                "'{name}' was not found: put it on PATH, or add {name} = \"rilm opt\" under [test.substitutions] in rilm.toml"
+            ),
             ErrorKind::NotFound => {
                 format!("'{name}' was not found: put it on PATH, or name it under [test.tools] in rilm.toml")
             }
