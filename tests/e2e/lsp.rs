@@ -376,6 +376,17 @@ fn every_request_works_at_every_place_in_a_file_cut_short() {
 }
 
 #[test]
+fn an_edit_of_the_run_line_judges_the_other_chunks_again() {
+    let chunk = "// expected-error @+1 {{unregistered dialect}}\n\"other.op\"() : () -> ()\n";
+    let mut editor =
+        Editor::open(&format!("// RUN: rilm opt -split-input-file -verify-diagnostics %s\n// -----\n{chunk}"));
+    let is_unmet = |found: &String| found.contains("was not produced");
+    assert!(!editor.diagnostics().iter().any(is_unmet));
+    editor.replace("%s", "-allow-unregistered-dialect %s");
+    assert!(editor.diagnostics().iter().any(is_unmet));
+}
+
+#[test]
 fn places_are_right_far_into_a_long_line() {
     let ops = (0..600).map(|index| format!("%v{index} = arith.negf %x {{note = \"é𝄞\"}} : f32 ")).collect::<String>();
     let mut editor = Editor::open(&body(&format!("  {ops}%last = arith.addf %v¦7, %v599 : f32")));

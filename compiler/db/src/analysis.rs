@@ -5,11 +5,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rilm_syntax::{Chunk, Options, Registry, Source};
 
 use crate::File;
+use crate::test_file::Judged;
 
 /// A chunk of a file. The chunk's spans count from its own start.
 pub struct Part {
     pub offset: u32,
     pub chunk: Chunk,
+    pub(crate) judged: Judged,
 }
 
 #[derive(Default)]
@@ -37,10 +39,13 @@ impl Analysis {
         let tail_start = texts.len() - same_end;
         let parts = texts.into_iter().enumerate().map(|(index, (offset, text))| {
             let chunk = match if index < tail_start { head.next() } else { tail.next() } {
+                Some(part) if part.chunk.registry() == registry && *part.chunk.source() == text => {
+                    return Part { offset, ..part };
+                }
                 Some(part) => part.chunk.updated(registry, text, Options::RECOVERING),
                 None => Chunk::new(registry, text, Options::RECOVERING),
             };
-            Part { offset, chunk }
+            Part { offset, chunk, judged: Judged::default() }
         });
         Analysis { parts: parts.collect() }
     }

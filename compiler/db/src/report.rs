@@ -29,8 +29,7 @@ pub fn diagnostics(db: &dyn salsa::Database, file: File) -> Vec<Diagnostic> {
     let test = text.as_deref().map(Test::new);
     let mut all: Vec<Diagnostic> = test.iter().flat_map(Test::lints).collect();
     for part in &analysis(db, file).parts {
-        let found =
-            test.as_ref().map_or_else(|| part.chunk.diagnostics().to_vec(), |test| test.diagnostics(&part.chunk));
+        let found = test.as_ref().map_or_else(|| part.chunk.diagnostics().to_vec(), |test| test.diagnostics(part));
         all.extend(found.into_iter().map(|found| moved(found, part.offset)));
     }
     all.sort_by_key(|diagnostic| diagnostic.span.start);

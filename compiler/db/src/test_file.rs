@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use rilm_golden::Edit;
 use rilm_golden::assist::{Lint, LintKind, TestFile};
@@ -9,7 +10,7 @@ use rilm_golden::expected::{self, Expectations, Level, MismatchKind, Reported};
 use rilm_ir::{Code, Diagnostic, Fix, Span};
 use rilm_syntax::{Chunk, Options, Source};
 
-use crate::expected_severity;
+use crate::{Part, expected_severity};
 
 /// The text of a source, with `?` for each byte that is not UTF-8, so that offsets hold.
 pub(crate) fn text_of(source: &Source) -> String {
@@ -17,16 +18,33 @@ pub(crate) fn text_of(source: &Source) -> String {
     bytes.utf8_chunks().fold(String::new(), |text, run| text + run.valid() + &"?".repeat(run.invalid().len()))
 }
 
+/// What the RUN lines say of how a chunk is judged.
+#[derive(Clone, Copy, PartialEq)]
+struct Rules {
+    verifies_diagnostics: bool,
+    allow_unregistered: bool,
+    /// Nothing but parsing and verifying can meet an annotation.
+    is_complete: bool,
+}
+
+/// The last judgement of a chunk, which takes a second parse.
+#[derive(Default)]
+pub(crate) struct Judged(Mutex<Option<(Rules, Vec<Diagnostic>)>>);
+
 pub(crate) struct Test<'a> {
     file: Option<TestFile<'a>>,
-    verifies_diagnostics: bool,
-    strict: Options,
+    rules: Rules,
 }
 
 impl<'a> Test<'a> {
     pub fn new(text: &'a str) -> Self {
-        let strict = Options { allow_unregistered: text.contains("-allow-unregistered-dialect"), ..Options::STRICT };
-        Self { file: TestFile::parse(text), verifies_diagnostics: text.contains("-verify-diagnostics"), strict }
+        let file = TestFile::parse(text);
+        let rules = Rules {
+            verifies_diagnostics: text.contains("-verify-diagnostics"),
+            allow_unregistered: text.contains("-allow-unregistered-dialect"),
+            is_complete: file.as_ref().is_none_or(|file| !file.may_produce_other_diagnostics()),
+        };
+        Self { file, rules }
     }
 
     pub fn lints(&self) -> impl Iterator<Item = Diagnostic> {
@@ -34,7 +52,15 @@ impl<'a> Test<'a> {
     }
 
     /// The diagnostics of a chunk that its annotations do not account for, and the annotations that are not met.
-    pub fn diagnostics(&self, chunk: &Chunk) -> Vec<Diagnostic> {
+    pub fn diagnostics(&self, part: &Part) -> Vec<Diagnostic> {
+        let mut judged = part.judged.0.lock().unwrap_or_else(PoisonError::into_inner);
+        judged.take_if(|(rules, _)| *rules != self.rules);
+        judged.get_or_insert_with(|| (self.rules, self.rules.judge(&part.chunk))).1.clone()
+    }
+}
+
+impl Rules {
+    fn judge(self, chunk: &Chunk) -> Vec<Diagnostic> {
         let text = text_of(chunk.source());
         let judge = Judge { source: chunk.source(), expectations: Expectations::parse(&text), text: &text };
         if judge.expectations.is_empty() && !self.verifies_diagnostics {
@@ -44,9 +70,9 @@ impl<'a> Test<'a> {
             return judge.unaccounted(chunk.diagnostics(), false);
         }
         // Such a test is often broken in further ways that `opt` never gets to, and that nobody minds.
-        let strict = Chunk::new(chunk.registry(), chunk.source().clone(), self.strict);
-        let is_complete = self.file.as_ref().is_none_or(|file| !file.may_produce_other_diagnostics());
-        let found = judge.unaccounted(strict.diagnostics(), is_complete);
+        let options = Options { allow_unregistered: self.allow_unregistered, ..Options::STRICT };
+        let strict = Chunk::new(chunk.registry(), chunk.source().clone(), options);
+        let found = judge.unaccounted(strict.diagnostics(), self.is_complete);
         // The test's own tool may know an op that stops ours.
         if found.iter().any(|found| matches!(found.code, Code::UnknownOp | Code::UnknownDialect)) {
             return judge.unaccounted(chunk.diagnostics(), false);

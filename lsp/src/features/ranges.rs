@@ -8,6 +8,8 @@ use crate::cursor::Cursor;
 use crate::document::{Document, is_written, range_of};
 use crate::transport::DEEPEST_ANSWER;
 
+/// tree-sitter reads the outermost op around the cursor that is below this size, or else the innermost.
+const USUAL_TREE_BYTES: u32 = 16 << 10;
 /// Above this size, selections follow ops and tokens only, because tree-sitter would take too long.
 const LARGEST_TREE_BYTES: u32 = 1 << 20;
 
@@ -48,13 +50,10 @@ pub fn folds(document: &Document<'_>) -> Vec<FoldingRange> {
     folds
 }
 
-fn syntax_tree(document: &Document<'_>) -> Option<tree_sitter::Tree> {
+fn syntax_tree(document: &Document<'_>, span: Span) -> Option<tree_sitter::Tree> {
     let mut parser = tree_sitter::Parser::new();
-    parser
-        .set_language(&tree_sitter_ir::LANGUAGE.into())
-        .ok()
-        .filter(|()| document.source.len() < LARGEST_TREE_BYTES)?;
-    let text = document.source.bytes(document.source.span());
+    parser.set_language(&tree_sitter_ir::LANGUAGE.into()).ok().filter(|()| span.len() < LARGEST_TREE_BYTES)?;
+    let text = document.source.bytes(span);
     const STEP_BYTES: usize = 4096;
     let mut read = |at: usize, _| &text[at.min(text.len())..(at + STEP_BYTES).min(text.len())];
     let mut check = |_: &tree_sitter::ParseState| {
@@ -64,22 +63,19 @@ fn syntax_tree(document: &Document<'_>) -> Option<tree_sitter::Tree> {
 }
 
 pub fn selections(document: &Document<'_>, positions: &[Position]) -> Vec<SelectionRange> {
-    let tree = syntax_tree(document);
     let select = |&position: &Position| {
         let cursor = Cursor::at(document, position);
         let (base, op) = (cursor.finder.part.offset, cursor.finder.op_at(cursor.offset));
         let token = cursor.token.map_or(Span::empty(cursor.offset), |token| token.span()).shifted(base);
-        let spans = match tree
-            .as_ref()
-            .and_then(|tree| tree.root_node().descendant_for_byte_range(token.start as usize, token.end as usize))
-        {
-            Some(node) => std::iter::successors(Some(node), |node| node.parent())
-                .map(|node| Span::new(node.start_byte() as u32, node.end_byte() as u32))
-                .collect_vec(),
-            None => std::iter::once(op).chain(op.ancestors()).map(|op| op.place().whole.shifted(base)).collect_vec(),
-        };
-        let outermost_first =
-            spans.into_iter().rev().filter(|span| span.covers(token)).chain([token]).dedup().tail(DEEPEST_ANSWER);
+        let mut ops = std::iter::once(op).chain(op.ancestors()).map(|op| op.place().whole.shifted(base)).collect_vec();
+        let parsed = ops[ops.partition_point(|span| span.len() < USUAL_TREE_BYTES).saturating_sub(1)];
+        ops.retain(|span| span.covers(parsed));
+        let (tree, within) = (syntax_tree(document, parsed), token.shifted(parsed.start.wrapping_neg()).range());
+        let node = tree.as_ref().and_then(|tree| tree.root_node().descendant_for_byte_range(within.start, within.end));
+        let nodes = std::iter::successors(node, |node| node.parent())
+            .map(|node| Span::new(node.start_byte() as u32, node.end_byte() as u32).shifted(parsed.start));
+        let spans = nodes.chain(ops).filter(|span| span.covers(token)).take(DEEPEST_ANSWER).collect_vec();
+        let outermost_first = spans.into_iter().rev().chain([token]).dedup();
         let nested = outermost_first.fold(None, |parent, span| {
             Some(Box::new(SelectionRange { range: range_of(document.source, span), parent }))
         });
