@@ -102,7 +102,9 @@ class Call:
         for step in steps:
             match step["do"]:
                 case "allocate":
-                    self.allocate(step["buffer"], self.evaluate(step["bytes"]), bytes.fromhex(step.get("hex", "")))
+                    size, fill = self.evaluate(step["bytes"]), bytes.fromhex(step.get("fill", ""))
+                    data = fill * (size // len(fill)) if fill else bytes.fromhex(step.get("hex", ""))
+                    self.allocate(step["buffer"], size, data)
                 case "free":
                     self.device.free(self.buffers.pop(step["buffer"]))
                 case "dispatch":

@@ -149,3 +149,17 @@ fn the_editor_follows_changes_to_a_dialect() {
     let mended = editor.receive(|message| message["params"]["uri"] == fault["params"]["uri"]);
     assert_eq!(mended["params"]["diagnostics"], serde_json::json!([]));
 }
+
+#[test]
+fn a_build_checks_the_projects_ops_and_lowers_only_what_is_exported() {
+    let project = project();
+    let file = |ty: &str| {
+        format!("func.func private @spare() {{\n%0 = toy.zero : {ty}\nreturn\n}}\nfunc.func @main() {{ return }}")
+    };
+    project.write("a.mlir", file("i32"));
+    rilm(&project, &["build", "a.mlir", "-o", "a.o", "--depfile", "a.d"]).exits(0);
+    assert!(["a.o: a.mlir", "rilm.toml", "ops/Ops.td"].iter().all(|name| project.read("a.d").contains(name)));
+    rilm(&project, &["build", "a.mlir", "--target", "vulkan"]).exits(0);
+    project.write("a.mlir", file("i64"));
+    rilm(&project, &["build", "a.mlir"]).exits(1).says("must be 32-bit signless integer");
+}

@@ -15,6 +15,7 @@ mod lsp_client;
 mod math;
 mod random_programs;
 mod run;
+mod run_limits;
 mod runner;
 mod saved_files;
 mod sparse;

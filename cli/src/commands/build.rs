@@ -6,17 +6,22 @@ use anyhow::{bail, ensure};
 use clap::ValueEnum;
 use itertools::Itertools;
 use rayon::prelude::*;
-use rilm_db::lower::{Artifact, Cpu, CpuOutput, GpuOutput, Options, build_for_cpu, build_for_gpu, verified_module};
+use rilm_db::lower::{
+    Artifact, Cpu, CpuOutput, GpuOutput, Options, build_for_cpu, build_for_gpu, keep_only, verified_module,
+};
 use rilm_db::targets::Target;
-use rilm_db::{Database, Project};
+use rilm_db::{Database, Project, Setups};
 use rilm_files::OutputFile;
 use rilm_ir::{Diagnostic, Module};
+use rilm_passes::rewrite::find_ops;
+use rilm_passes::symbols::is_public;
 use rilm_syntax::Source;
 
 use crate::files::{
     STANDARD_STREAM, find_sources, read_file, read_source, refuse_overwriting, refuse_stream_among, source_name,
 };
 use crate::io::{Io, Status, WrongCall};
+use crate::project::{ProjectArgs, loaded};
 use crate::report::{Format, Reporter, wants_color};
 
 #[derive(clap::Args)]
@@ -51,6 +56,8 @@ pub struct Args {
     /// How to print the diagnostics
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    project: ProjectArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -112,6 +119,7 @@ struct Build<'a> {
     target: Target,
     emit: Emit,
     cpu: Cpu,
+    setups: Setups,
     working_dir: &'a Path,
     color: bool,
 }
@@ -125,7 +133,8 @@ struct Outcome {
 }
 
 pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
-    let build = Build::new(&args, io.working_dir, wants_color(io.stderr_is_terminal)).map_err(WrongCall::new)?;
+    let build = Build::new(&args, args.project.setups(io), io.working_dir, wants_color(io.stderr_is_terminal))
+        .map_err(WrongCall::new)?;
     let jobs = build.jobs()?;
     let is_shown = io.stdout_is_terminal && jobs[0].output == *STANDARD_STREAM;
     let is_binary = matches!(build.emit, Emit::So | Emit::Obj | Emit::Spv);
@@ -152,21 +161,13 @@ pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
         writeln!(io.stderr, "error: {failures} of {} files failed to build", jobs.len())?;
     }
     if let (Some(depfile), 0) = (&args.depfile, failures) {
-        build.write(&[(depfile.clone(), jobs.iter().map(Job::rule).join("").into_bytes())])?;
+        build.write(&[(depfile.clone(), jobs.iter().map(|job| build.rule(job)).join("").into_bytes())])?;
     }
     Ok(if failures == 0 { Status::Success } else { Status::Failure })
 }
 
-impl Job {
-    /// A line of a depfile.
-    fn rule(&self) -> String {
-        let escape = |path: &Path| path.to_string_lossy().replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$");
-        format!("{}: {}\n", escape(&self.output), escape(&self.source))
-    }
-}
-
 impl<'a> Build<'a> {
-    fn new(args: &'a Args, working_dir: &'a Path, color: bool) -> anyhow::Result<Build<'a>> {
+    fn new(args: &'a Args, setups: Setups, working_dir: &'a Path, color: bool) -> anyhow::Result<Build<'a>> {
         let extension = args.out.as_ref().and_then(|out| out.extension());
         let is_asked_for =
             |emit: &Emit| args.emit.map_or(extension == Some(emit.extension().as_ref()), |it| it == *emit);
@@ -186,6 +187,7 @@ impl<'a> Build<'a> {
             target,
             emit,
             cpu: Cpu::new(args.triple.as_deref(), args.cpu.as_deref())?,
+            setups,
             working_dir,
             color,
         })
@@ -229,6 +231,13 @@ impl<'a> Build<'a> {
         refuse_overwriting(&sources.collect_vec(), &outputs.collect_vec(), self.working_dir)
     }
 
+    /// A line of a depfile.
+    fn rule(&self, job: &Job) -> String {
+        let escape = |path: &Path| path.to_string_lossy().replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$");
+        let setup = self.setups.for_folder(&self.working_dir.join(&job.source).with_file_name(""));
+        format!("{}: {}\n", escape(&job.output), [&*job.source].into_iter().chain(setup.files()).map(escape).join(" "))
+    }
+
     fn run(&self, job: &Job, text: anyhow::Result<bytes::Bytes>) -> Outcome {
         text.and_then(|text| self.build(job, Source::new(text))).unwrap_or_else(|error| Outcome {
             report: format!("error: {error:#}\n").into_bytes(),
@@ -239,7 +248,8 @@ impl<'a> Build<'a> {
 
     fn build(&self, job: &Job, source: Source) -> anyhow::Result<Outcome> {
         let db = Database::default();
-        let file = db.open(job.source.clone(), source.clone(), Project::plain(&db));
+        let setup = loaded(&self.setups, &self.working_dir.join(&job.source))?;
+        let file = db.open(job.source.clone(), source.clone(), Project::new(&db, setup));
         let (mut outcome, mut found) = (Outcome::default(), Vec::new());
         let compile = |module| self.compile(job, module, &mut found).map_err(|error| vec![*error]);
         match verified_module(&db, file).and_then(compile) {
@@ -261,6 +271,8 @@ impl<'a> Build<'a> {
         warnings: &mut Vec<Diagnostic>,
     ) -> rilm_ir::Result<Vec<(PathBuf, Vec<u8>)>> {
         let options = Options { fast_math: self.args.fast_math };
+        let exported = find_ops(&module, |op| op.is("func.func") && is_public(op));
+        keep_only(&mut module, &exported);
         if let Some(target) = self.target.gpu() {
             let output = match self.emit {
                 Emit::Spv => GpuOutput::Binary,

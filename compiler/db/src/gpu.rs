@@ -1,8 +1,11 @@
 //! From a module to the code of each GPU target, for a file or for a device.
 
+use std::collections::HashSet;
+
 use rilm_ir::{Code, Diagnostic, Module, Op, OpId, Result};
-use rilm_passes::gpu::{self, Kernel, Target, expand_math_for_gpu, first_env, is_scalar_function, lower_for_gpu};
-use rilm_passes::rewrite::{find_ops, is_public, needed_symbols};
+use rilm_passes::gpu::{self, Kernel, Target, expand_math_for_gpu, first_env, lower_for_gpu, scalar_functions};
+use rilm_passes::rewrite::find_ops;
+use rilm_passes::symbols::{is_public, needed_symbols};
 use rilm_runtime::gpu::Info;
 use rilm_spirv::{Api, Binary, Contents};
 use serde_json::{Value as Json, json};
@@ -53,7 +56,7 @@ impl GpuTarget {
     }
 
     /// Expands the math of the kernels and of these functions. The host's is evaluated as it stands.
-    fn expand_math(self, module: &mut Module, options: &Options, functions: &[OpId]) -> Result {
+    fn expand_math(self, module: &mut Module, options: &Options, functions: &HashSet<OpId>) -> Result {
         let is_on_device = |op: Op<'_>| op.ancestors().any(|op| op.is("gpu.func") || functions.contains(&op.id()));
         let is_native = |op: Op<'_>| matches!(self, GpuTarget::Spirv(api) if rilm_spirv::has_instruction(op, api));
         expand_math_for_gpu(module, options, |op| is_on_device(op) && !is_native(op))
@@ -63,9 +66,10 @@ impl GpuTarget {
 /// The public functions of scalars. Beside kernels, one that another function calls is only the host's helper.
 fn exports(module: &Module) -> Vec<Op<'_>> {
     let functions = find_ops(module, |op| op.is("func.func") && is_public(op)).into_iter().map(|op| module.op(op));
-    let (scalar, others): (Vec<_>, Vec<_>) = functions.partition(|&function| is_scalar_function(function));
-    let helpers = needed_symbols(&others);
-    scalar.into_iter().filter(|function| !helpers.contains(function)).collect()
+    let scalar = scalar_functions(module);
+    let (scalar, others): (Vec<_>, Vec<_>) = functions.partition(|function| scalar.contains(&function.id()));
+    let helpers: HashSet<_> = needed_symbols(&others).into_iter().map(Op::id).collect();
+    scalar.into_iter().filter(|function| !helpers.contains(&function.id())).collect()
 }
 
 pub fn build_for_gpu(module: &mut Module, options: &Options, target: GpuTarget, output: GpuOutput) -> Result<GpuBuild> {
@@ -80,7 +84,7 @@ pub fn build_for_gpu(module: &mut Module, options: &Options, target: GpuTarget, 
     if output == GpuOutput::Mlir {
         return Ok(GpuBuild { code: module_text(module), ..GpuBuild::default() });
     }
-    let functions: Vec<_> = needed_symbols(&exports(module)).into_iter().map(Op::id).collect();
+    let functions = needed_symbols(&exports(module)).into_iter().map(Op::id).collect();
     target.expand_math(module, options, &functions)?;
     let (kernels, exports) = (Kernel::all(module), exports(module));
     let (mut description, mut warnings) = gpu::describe(module);
@@ -128,7 +132,7 @@ pub fn lower_for_device(module: &mut Module, options: &Options, target: GpuTarge
     };
     let has_subgroups = limits.has_subgroups && (first_env(module).is_none() || target.limits(module).has_subgroups);
     lower_for_gpu(module, options, &Target { has_subgroups, ..limits }, target.name())?;
-    target.expand_math(module, options, &[])
+    target.expand_math(module, options, &HashSet::new())
 }
 
 /// A module with one kernel, for the device's driver.

@@ -4,7 +4,7 @@ use rilm_ir::{Diagnostic, Module, Op, OpId, Result};
 pub use rilm_llvm::Artifact;
 pub use rilm_passes::Options;
 pub use rilm_passes::cpu::Target as Cpu;
-use rilm_passes::rewrite::needed_symbols;
+use rilm_passes::symbols::needed_symbols;
 use rilm_syntax::{Chunk, PrintOptions, print_module};
 
 pub use crate::gpu::{GpuBuild, GpuOutput, GpuTarget, build_for_gpu, kernel_code, lower_for_device};

@@ -117,6 +117,11 @@ impl Setup {
         }
     }
 
+    /// The `rilm.toml` and the TableGen files that it was made from.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.sources.iter().map(|(file, _)| file.as_path())
+    }
+
     fn is_current(&self) -> bool {
         self.sources.iter().all(|(file, known)| stamp(file) == *known)
     }

@@ -1,12 +1,11 @@
 //! Elements and windows of tensors, vectors and memrefs alike, with their bounds checked.
 
-use std::rc::Rc;
-
 use itertools::izip;
 use rilm_ir::{Op, Result};
 use rilm_runtime::{Offsets, Tensor, contiguous_strides, read_bits, write_bits};
 
 use crate::machine::{AtOp, fault};
+use crate::value::make_mut;
 use crate::{Machine, MemRef, Value};
 
 pub(crate) fn is_inside(index: &[i64], shape: &[i64]) -> bool {
@@ -55,7 +54,7 @@ impl Machine<'_> {
             }
             Value::Array(array) => {
                 let position = position(op, index, array.shape())?;
-                Rc::make_mut(array).set_bits(position, element.bits());
+                make_mut(array).at(op)?.set_bits(position, element.bits());
             }
             _ => *target = element.clone(),
         }
@@ -71,12 +70,12 @@ pub(crate) struct Window {
 }
 
 impl Window {
-    pub fn contiguous(offsets: Vec<i64>, sizes: &[i64]) -> Window {
+    pub(crate) fn contiguous(offsets: Vec<i64>, sizes: &[i64]) -> Window {
         Window { offsets, sizes: sizes.to_vec(), steps: vec![1; sizes.len()] }
     }
 
     /// The offset and the strides of the window in a whole with this shape and these strides.
-    pub fn locate(&self, op: Op<'_>, shape: &[i64], strides: &[i64]) -> Result<(i64, Vec<i64>)> {
+    pub(crate) fn locate(&self, op: Op<'_>, shape: &[i64], strides: &[i64]) -> Result<(i64, Vec<i64>)> {
         let Window { offsets, sizes, steps } = self;
         let last = |(&first, &size, &step): (&i64, &i64, &i64)| {
             step.saturating_mul(size.saturating_sub(1)).saturating_add(first)
@@ -93,13 +92,13 @@ impl Window {
         ))
     }
 
-    pub fn read(&self, op: Op<'_>, whole: &Tensor) -> Result<Tensor> {
+    pub(crate) fn read(&self, op: Op<'_>, whole: &Tensor) -> Result<Tensor> {
         let (base, strides) = self.locate(op, whole.shape(), &contiguous_strides(whole.shape()))?;
         rearranged(op, whole, &self.sizes, &strides, base)
     }
 
     /// `part` may lack dimensions of size 1.
-    pub fn write(&self, op: Op<'_>, whole: &mut Tensor, part: &Tensor) -> Result {
+    pub(crate) fn write(&self, op: Op<'_>, whole: &mut Tensor, part: &Tensor) -> Result {
         let (base, strides) = self.locate(op, whole.shape(), &contiguous_strides(whole.shape()))?;
         let is_kept = |size: &&i64| **size != 1;
         if !self.sizes.iter().filter(is_kept).eq(part.shape().iter().filter(is_kept)) {

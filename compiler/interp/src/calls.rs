@@ -1,8 +1,7 @@
 //! Calling functions: those of the module, those of the runner libraries, and the part of libc that needs no pointers.
 
-use std::rc::Rc;
-
-use rilm_ir::{Attr, Code, Op, Result, Type, ValueId};
+use rilm_dialects::shared::function::signature;
+use rilm_ir::{Code, Op, Result, Type, ValueId};
 use rilm_passes::scalar::ScalarOp;
 use rilm_runtime::print::Layout;
 use rilm_runtime::{LibraryArgument, LibraryFunction, Tensor, contiguous_strides};
@@ -10,24 +9,21 @@ use smallvec::smallvec;
 
 use crate::machine::{AtOp, ValueList};
 use crate::memory::Storage;
+use crate::value::unshared;
 use crate::{Machine, Value, ops};
-
-fn signature(function: Op<'_>) -> (&'static [Type], &'static [Type]) {
-    function.attr("function_type").and_then(Attr::as_type).and_then(Type::signature).unwrap_or_default()
-}
 
 impl<'m> Machine<'m> {
     /// Calls a `func.func`. There is an argument for each of its parameters, of a shape and element type that fit.
     /// Deep recursion needs a stack of [`rilm_ir::limits::STACK_BYTES`].
     pub fn run(&mut self, function: Op<'m>, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
-        let (inputs, outputs) = signature(function);
+        let (inputs, outputs) = signature(function).unwrap_or_default();
         let argument = |(&ty, tensor): (&Type, &Tensor)| match ty.is_memref() {
             true => Ok(self.buffer_of(function, ty, tensor, Storage::Heap)?.into()),
-            false => Ok(Value::of_type(tensor.clone(), ty)),
+            false => Ok(Value::of_type(tensor.try_clone().at(function)?, ty)),
         };
         let arguments: ValueList = inputs.iter().zip(arguments).map(argument).collect::<Result<_>>()?;
         let results = self.call(function, function, arguments.clone())?;
-        let result = |(&ty, value)| self.contents(function, value, ty).map(Rc::unwrap_or_clone);
+        let result = |(&ty, value)| unshared(self.contents(function, value, ty)?).at(function);
         let tensors = outputs.iter().zip(&results).map(result).collect();
         for memref in arguments.iter().chain(&results).filter_map(Value::as_memref) {
             self.free_if_owned(function, memref);
@@ -59,7 +55,8 @@ impl<'m> Machine<'m> {
     }
 
     fn call_external(&mut self, op: Op<'m>, callee: Op<'m>, arguments: &[Value]) -> Result<ValueList> {
-        let (name, (inputs, outputs)) = (callee.symbol_name().unwrap_or_default(), signature(callee));
+        let (name, (inputs, outputs)) =
+            (callee.symbol_name().unwrap_or_default(), signature(callee).unwrap_or_default());
         let returns_scalar = outputs.len() <= 1 && outputs.iter().all(|ty| ty.is_scalar());
         if let Some(function) = LibraryFunction::named(name, inputs.len()).filter(|_| returns_scalar) {
             let passed = arguments.iter().zip(inputs).map(|(value, &ty)| self.library_argument(op, value, ty));
@@ -81,7 +78,7 @@ impl<'m> Machine<'m> {
     }
 
     fn library_argument(&mut self, op: Op<'m>, value: &Value, ty: Type) -> Result<LibraryArgument> {
-        let elements = Rc::unwrap_or_clone(self.contents(op, value, ty)?);
+        let elements = unshared(self.contents(op, value, ty)?).at(op)?;
         let address = elements.bytes().as_ptr().addr();
         let layout = match value.as_memref() {
             Some(memref) => Layout { address, offset: memref.offset, strides: memref.strides.clone() },

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use crate::memory::Allocation;
 use crate::ops::{self, Step};
+use crate::value::unshared;
 use crate::{Device, MemRef, Value};
 
 pub(crate) type ValueList = SmallVec<[Value; 3]>;
@@ -216,9 +217,9 @@ impl<'m> Machine<'m> {
     }
 
     /// A tensor or vector operand for `op` to change.
-    pub(crate) fn owned_array(&mut self, op: Op<'_>, value: rilm_ir::Value<'_>) -> Tensor {
+    pub(crate) fn owned_array(&mut self, op: Op<'_>, value: rilm_ir::Value<'_>) -> Result<Tensor> {
         let Value::Array(array) = self.take(op, value) else { unreachable!("a tensor or a vector") };
-        Rc::unwrap_or_clone(array)
+        unshared(array).at(op)
     }
 
     pub(crate) fn memref(&self, value: rilm_ir::Value<'_>) -> Rc<MemRef> {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rilm_ir::{OpId, Type};
-use rilm_runtime::Tensor;
+use rilm_runtime::{Tensor, TensorError};
 
 use crate::MemRef;
 
@@ -33,6 +33,19 @@ impl From<MemRef> for Value {
     fn from(memref: MemRef) -> Value {
         Value::MemRef(Rc::new(memref))
     }
+}
+
+/// The tensor, which is copied if it is shared.
+pub(crate) fn unshared(array: Rc<Tensor>) -> Result<Tensor, TensorError> {
+    Rc::try_unwrap(array).or_else(|shared| shared.try_clone())
+}
+
+/// [`unshared`], in place.
+pub(crate) fn make_mut(array: &mut Rc<Tensor>) -> Result<&mut Tensor, TensorError> {
+    if Rc::get_mut(array).is_none() {
+        *array = Rc::new(array.try_clone()?);
+    }
+    Ok(Rc::get_mut(array).expect("nothing else holds it"))
 }
 
 impl Value {

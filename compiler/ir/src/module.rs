@@ -326,11 +326,18 @@ impl Module {
         }
     }
 
-    pub fn erase_block(&mut self, block: BlockId) {
-        while let Some(op) = self.blocks[block.index()].last {
-            self.erase(op);
+    /// Erases the blocks of the region that pass the test, with all that they hold.
+    pub fn erase_blocks(&mut self, region: RegionId, mut unwanted: impl FnMut(BlockId) -> bool) {
+        for block in std::mem::take(&mut self.regions[region.index()].blocks) {
+            if !unwanted(block) {
+                self.regions[region.index()].blocks.push(block);
+                continue;
+            }
+            while let Some(op) = self.block(block).first() {
+                self.erase(op.id());
+            }
+            self.blocks[block.index()].parent = None;
         }
-        self.detach_block(block);
     }
 
     /// Moves the blocks of `region` to a new region, for another op to own.

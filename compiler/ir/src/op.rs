@@ -258,6 +258,11 @@ impl<'m> Op<'m> {
         self.children().try_for_each(|child| child.try_walk(visit))
     }
 
+    /// Whether this op, or any that it holds, passes the test.
+    pub fn any(self, mut test: impl FnMut(Op<'m>) -> bool) -> bool {
+        self.try_walk(&mut |op| if test(op) { Err(()) } else { Ok(()) }).is_err()
+    }
+
     /// The ops that [`Op::walk`] visits, to go over while the module changes.
     pub fn descendants(self) -> Vec<OpId> {
         let mut ops = Vec::new();

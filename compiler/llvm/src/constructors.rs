@@ -18,7 +18,7 @@ unsafe extern "C" {
 
 /// # Safety
 /// It must be called once, before anything else of LLVM's.
-pub unsafe fn run() {
+pub(crate) unsafe fn run() {
     let (start, stop) = (&raw const __start_rilm_llvm_constructors, &raw const __stop_rilm_llvm_constructors);
     let count = (stop.addr() - start.addr()) / size_of::<Constructor>();
     // SAFETY: the linker puts these two symbols around the section, which holds nothing but constructors.

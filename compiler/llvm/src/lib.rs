@@ -2,6 +2,8 @@
 //!
 //! Every function here but [`ptx`] takes a module that [`rilm_passes::cpu::lower_for_cpu`] has lowered.
 
+#![warn(unreachable_pub)]
+
 mod constructors;
 mod header;
 mod jit;
@@ -23,6 +25,11 @@ fn failure_message(op: Op<'_>) -> String {
     match op.name() {
         "cf.assert" => format!("assertion failed: {}", op.attr("msg").and_then(Attr::as_str).unwrap_or_default()),
         "ub.unreachable" => "reached code that is marked unreachable".to_owned(),
+        "func.call" | "func.call_indirect" => "the stack has run out: calls nest too deeply".to_owned(),
+        "memref.alloca" => {
+            let limit = translate::LARGEST_ALLOCA >> 20;
+            format!("cannot allocate a buffer on the stack: its size is negative, or over the limit of {limit} MiB")
+        }
         _ => "cannot allocate a buffer: its size is negative, or memory has run out".to_owned(),
     }
 }

@@ -2,20 +2,20 @@
 
 use std::process::Command;
 
-use inkwell::GlobalVisibility;
 use inkwell::attributes::AttributeLoc;
 use inkwell::context::Context;
 use inkwell::memory_buffer::MemoryBuffer;
 use inkwell::module::Linkage;
 use inkwell::targets::FileType;
 use inkwell::values::BasicValue;
+use inkwell::{GlobalVisibility, OptimizationLevel};
 use itertools::Itertools;
-use rilm_ir::{Code, Module, Op, Result};
+use rilm_ir::{Code, Module, Result};
 use rilm_passes::cpu::{Architecture, TENSOR_ARGUMENTS, THREADED, Target};
 
 use crate::machine::{Machine, in_parallel};
 use crate::plan::{Plan, c_name, public_functions};
-use crate::translate::Flavor;
+use crate::translate::{Flavor, deferred_splat};
 
 const SUPPORT_BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rilm_runtime.bc"));
 const SUPPORT_OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rilm_runtime.o"));
@@ -44,7 +44,7 @@ pub fn build(module: &Module, target: &Target, artifact: Artifact) -> Result<Vec
         return link(&objects, target.architecture())
             .map_err(|fault| module.root().plain_error(fault.to_string()).with_code(Code::Link));
     }
-    let (machine, context) = (Machine::new(target), Context::create());
+    let (machine, context) = (Machine::for_unit(&plan, 0), Context::create());
     let code = machine.unit(&context, &plan, 0)?;
     if let Some(support) = support {
         code.link_in_module(support.load(&context, &machine)).expect("the support has names of its own");
@@ -60,17 +60,19 @@ pub fn build(module: &Module, target: &Target, artifact: Artifact) -> Result<Vec
 #[derive(Clone, Copy)]
 struct Support {
     has_threads: bool,
+    has_splats: bool,
     /// The library is for another architecture than rilm's own.
     is_foreign: bool,
 }
 
 impl Support {
     fn needed_by(plan: &Plan<'_>) -> Option<Support> {
-        let is_threaded =
-            |symbol: &Op<'_>| symbol.try_walk(&mut |op| op.attr(THREADED).map_or(Ok(()), |_| Err(()))).is_err();
-        let has_threads = plan.symbols.iter().any(is_threaded);
-        (has_threads || plan.entries.iter().any(|entry| entry.attr(TENSOR_ARGUMENTS).is_some())).then_some(Support {
+        let has_threads = plan.symbols.iter().any(|symbol| symbol.any(|op| op.attr(THREADED).is_some()));
+        let has_splats = plan.symbols.iter().any(|&symbol| deferred_splat(symbol).is_some());
+        let takes_tensors = plan.entries.iter().any(|entry| entry.attr(TENSOR_ARGUMENTS).is_some());
+        (has_threads || has_splats || takes_tensors).then_some(Support {
             has_threads,
+            has_splats,
             is_foreign: plan.target.architecture() != Target::default().architecture(),
         })
     }
@@ -79,7 +81,7 @@ impl Support {
         if !self.is_foreign {
             return SUPPORT_OBJECT.to_vec();
         }
-        let (machine, context) = (Machine::new(target), Context::create());
+        let (machine, context) = (Machine::new(target, OptimizationLevel::Default), Context::create());
         machine.emit(&self.load(&context, &machine), FileType::Object)
     }
 
@@ -103,8 +105,12 @@ impl Support {
                 }
             }
         }
-        let wanted = std::iter::once("rilm_gather").chain(self.has_threads.then_some("rilm_parallel_for"));
-        for entry in wanted.filter_map(|name| module.get_function(name)) {
+        let wanted = [
+            Some("rilm_gather"),
+            self.has_threads.then_some("rilm_parallel_for"),
+            self.has_splats.then_some("rilm_splat"),
+        ];
+        for entry in wanted.into_iter().flatten().filter_map(|name| module.get_function(name)) {
             // Objects that are linked into one program then share one pool.
             entry.set_linkage(Linkage::WeakODR);
             entry.as_global_value().set_visibility(GlobalVisibility::Hidden);

@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 use rilm_ir::{Attr, Module, Op, OpId, Type};
-use rilm_passes::cpu::{KERNEL, Target};
-use rilm_passes::rewrite::{find_ops, is_public, needed_symbols};
-use rustc_hash::FxHashMap;
+use rilm_passes::cpu::{KERNEL, Target, repeated_element};
+use rilm_passes::rewrite::find_ops;
+use rilm_passes::symbols::{is_public, needed_symbols, recursive_references, references};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::translate::Flavor;
 
@@ -13,8 +14,12 @@ const UNIT_OPS: usize = 600;
 const MOST_UNITS: usize = 64;
 /// A function this small is copied into each unit that calls it, where it can be inlined.
 const COPIED_OPS: usize = 40;
+/// Inlining along a chain of calls stops at a function that may have taken in this many ops.
+const INLINED_OPS: usize = 400;
+/// Only a web of branches is this long after the split, and optimising one takes quadratic time.
+const TANGLED_OPS: usize = 10_000;
 
-pub struct Plan<'m> {
+pub(crate) struct Plan<'m> {
     pub target: Target,
     pub flavor: Flavor,
     /// The functions that can be called from outside.
@@ -23,53 +28,99 @@ pub struct Plan<'m> {
     pub symbols: Vec<Op<'m>>,
     /// The symbols that each unit defines for all. There is at least one unit.
     pub units: Vec<Vec<Op<'m>>>,
+    /// An op on each cycle of calls.
+    pub recursive_calls: FxHashSet<OpId>,
     homes: FxHashMap<OpId, usize>,
+    sizes: FxHashMap<OpId, Size>,
 }
 
-impl<'m> Plan<'m> {
-    pub fn new(entries: Vec<Op<'m>>, target: Target, flavor: Flavor, may_split: bool) -> Plan<'m> {
-        let symbols = needed_symbols(&entries);
-        let size = |symbol: Op<'_>| match symbol.attr("type").and_then(Attr::as_type) {
+#[derive(Clone, Copy)]
+struct Size {
+    ops: usize,
+    /// Those of the functions that may be inlined into it.
+    inlined: usize,
+    stays_apart: bool,
+}
+
+/// `symbols` has each after those that it names.
+fn measure(symbols: &[Op<'_>]) -> FxHashMap<OpId, Size> {
+    let mut sizes = FxHashMap::<OpId, Size>::default();
+    for &symbol in symbols {
+        let ops = match symbol.attr("type").and_then(Attr::as_type) {
+            Some(_) if repeated_element(symbol).is_some() => 0,
             Some(global) => global.element_count().unwrap_or(0) as usize / 4096,
             None => symbol.descendants().len(),
         };
+        let callees = references(symbol).into_iter().filter_map(|(_, named)| sizes.get(&named.id()));
+        let inlined = callees.filter(|size| !size.stays_apart).map(|size| size.ops + size.inlined).sum();
+        let is_marked = symbol.attr(KERNEL).is_some() || symbol.attr("no_inline").is_some();
+        let stays_apart = is_marked || symbol.body().is_none() || inlined > INLINED_OPS || ops > TANGLED_OPS;
+        sizes.insert(symbol.id(), Size { ops, inlined, stays_apart });
+    }
+    sizes
+}
+
+impl<'m> Plan<'m> {
+    pub(crate) fn new(entries: Vec<Op<'m>>, target: Target, flavor: Flavor, may_split: bool) -> Plan<'m> {
+        let (symbols, recursive_calls) = (needed_symbols(&entries), recursive_references(&entries));
+        let sizes = measure(&symbols);
+        let ops = |symbol: &Op<'_>| sizes[&symbol.id()].ops;
         let is_shared = |symbol: &Op<'_>| match symbol.body() {
-            Some(_) => symbol.attr(KERNEL).is_some() || size(*symbol) > COPIED_OPS,
+            Some(_) => sizes[&symbol.id()].stays_apart || ops(symbol) > COPIED_OPS,
             None => symbol.attr("initial_value").is_some(),
         };
-        let shared: Vec<_> = symbols.iter().copied().filter(is_shared).map(|symbol| (size(symbol), symbol)).collect();
-        let total: usize = shared.iter().map(|(size, _)| size).sum();
-        let count = if may_split { (total / UNIT_OPS).min(shared.len()).clamp(1, MOST_UNITS) } else { 1 };
+        let shared = symbols.iter().copied().filter(is_shared).collect_vec();
+        let total: usize = shared.iter().chain(entries.iter().filter(|entry| !is_shared(entry))).map(ops).sum();
+        let most = if may_split { shared.len().max(entries.len()).min(MOST_UNITS) } else { 1 };
+        let count = (total / UNIT_OPS).min(most).max(1);
         let (mut units, mut loads, mut homes) = (vec![Vec::new(); count], vec![0; count], FxHashMap::default());
-        for (size, symbol) in
-            shared.into_iter().filter(|_| count > 1).sorted_by_key(|&(size, _)| std::cmp::Reverse(size))
-        {
+        for symbol in shared.into_iter().filter(|_| count > 1).sorted_by_key(|symbol| std::cmp::Reverse(ops(symbol))) {
             let lightest = loads.iter().position_min().unwrap_or(0);
-            loads[lightest] += size;
+            loads[lightest] += ops(&symbol);
             units[lightest].push(symbol);
             homes.insert(symbol.id(), lightest);
         }
-        Plan { target, flavor, entries, symbols, units, homes }
+        Plan { target, flavor, entries, symbols, units, recursive_calls, homes, sizes }
     }
 
     /// The unit that defines the symbol; `None` if each unit that needs it has its own.
-    pub fn home(&self, symbol: Op<'_>) -> Option<usize> {
+    pub(crate) fn home(&self, symbol: Op<'_>) -> Option<usize> {
         self.homes.get(&symbol.id()).copied()
+    }
+
+    /// The symbols that the unit may define.
+    pub(crate) fn symbols_of(&self, unit: usize) -> impl Iterator<Item = Op<'m>> {
+        self.symbols.iter().copied().filter(move |&symbol| self.home(symbol).is_none_or(|home| home == unit))
+    }
+
+    /// The entries whose interface the unit defines.
+    pub(crate) fn entries_of(&self, unit: usize) -> impl Iterator<Item = Op<'m>> {
+        let homes = self.entries.iter().zip((0..self.units.len()).cycle());
+        homes.filter(move |&(&entry, turn)| self.home(entry).unwrap_or(turn) == unit).map(|(&entry, _)| entry)
+    }
+
+    pub(crate) fn is_never_inlined(&self, function: Op<'_>) -> bool {
+        function.body().is_some() && self.sizes[&function.id()].stays_apart
+    }
+
+    /// Whether the function is compiled without optimisation.
+    pub(crate) fn is_tangled(&self, function: Op<'_>) -> bool {
+        function.body().is_some() && function.attr(KERNEL).is_none() && self.sizes[&function.id()].ops > TANGLED_OPS
     }
 }
 
 /// The public functions that have a body, in the module and in those inside it.
-pub fn public_functions(module: &Module) -> Vec<Op<'_>> {
+pub(crate) fn public_functions(module: &Module) -> Vec<Op<'_>> {
     let functions = find_ops(module, |op| op.is("func.func") && op.body().is_some() && is_public(op));
     functions.into_iter().map(|function| module.op(function)).collect()
 }
 
-pub fn function_type(function: Op<'_>) -> Type {
+pub(crate) fn function_type(function: Op<'_>) -> Type {
     function.attr("function_type").and_then(Attr::as_type).expect("a verified function has a type")
 }
 
 /// The name in LLVM of a function or a global that the module defines. It is no name of C.
-pub fn symbol_of(op: Op<'_>) -> String {
+pub(crate) fn symbol_of(op: Op<'_>) -> String {
     let name = op.symbol_name().unwrap_or_default().escape_default();
     match op.parent().filter(|parent| parent.parent().is_some()) {
         Some(inner_module) => format!("mlir.{}.{name}", inner_module.id().index()),
@@ -78,7 +129,7 @@ pub fn symbol_of(op: Op<'_>) -> String {
 }
 
 /// The name in C under which a function is exported, or under which one that is only declared is looked for.
-pub fn c_name(function: Op<'_>) -> String {
+pub(crate) fn c_name(function: Op<'_>) -> String {
     let has_interface = function.body().is_some() || function.attr("llvm.emit_c_interface").is_some();
     format!("{}{}", if has_interface { "_mlir_ciface_" } else { "" }, function.symbol_name().unwrap_or_default())
 }

@@ -7,7 +7,7 @@ use rilm_ir::{AffineExpr, AffineMap, Attr, Builder, Module, Op, OpId, RegionId, 
 use crate::build::{self, Index};
 use crate::rewrite::{find_ops, operands, results, unsupported};
 
-pub fn lower_affine(module: &mut Module) -> Result {
+pub(crate) fn lower_affine(module: &mut Module) -> Result {
     // Inner ops come first, since the body of a parallel loop is copied.
     for op in find_ops(module, |op| op.def().dialect() == "affine" && !op.is("affine.yield")).into_iter().rev() {
         let values =

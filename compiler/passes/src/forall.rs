@@ -6,7 +6,7 @@ use crate::build;
 use crate::rewrite::{find_ops, loop_ranges, operands};
 
 /// Each iteration inserts its parts into the tensors that the one before it left.
-pub fn forall_to_for(module: &mut Module) -> Result {
+pub(crate) fn forall_to_for(module: &mut Module) -> Result {
     // Inner loops come first, since a body is copied.
     for op in find_ops(module, |op| op.is("scf.forall") && !op.results().is_empty()).into_iter().rev() {
         let values = lower(&mut Builder::before(module, op), op);

@@ -1,9 +1,10 @@
 //! Putting a function's body in the place of a call, where the call would stand in the way of fusion or of vectors.
 
-use rilm_ir::{Attr, BlockId, Builder, Module, Op, OpId, Result, Type, ValueMap};
+use rilm_ir::{BlockId, Builder, Module, Op, OpId, Result, Type, ValueMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::rewrite::{find_ops, needed_symbols, operands};
+use crate::rewrite::{find_ops, operands};
+use crate::symbols::{is_public, needed_symbols};
 
 /// A function of more ops than this is inlined only if there is just one call to it.
 const LARGEST_COPIED: usize = 200;
@@ -11,7 +12,7 @@ const LARGEST_COPIED: usize = 200;
 const MOST_ROUNDS: usize = 8;
 
 /// Inlines the calls that pass tensors, and those in the body of a kernel.
-pub fn inline_calls(module: &mut Module) -> Result {
+pub(crate) fn inline_calls(module: &mut Module) -> Result {
     let mut inlined = FxHashSet::default();
     for _ in 0..MOST_ROUNDS {
         let mut calls: FxHashMap<OpId, Vec<OpId>> = FxHashMap::default();
@@ -42,8 +43,7 @@ fn erase_uncalled(module: &mut Module, inlined: &FxHashSet<OpId>) {
     if inlined.is_empty() {
         return;
     }
-    let is_private = |op: Op<'_>| op.attr("sym_visibility").and_then(Attr::as_str) == Some("private");
-    let is_helper = |op: &Op<'_>| inlined.contains(&op.id()) && is_private(*op) && !op.region(0).args().is_empty();
+    let is_helper = |op: &Op<'_>| inlined.contains(&op.id()) && !is_public(*op) && !op.region(0).args().is_empty();
     let (helpers, others): (Vec<_>, Vec<_>) = module.root().children().partition(is_helper);
     let needed: FxHashSet<_> = needed_symbols(&others).into_iter().map(Op::id).collect();
     let uncalled: Vec<_> = helpers.into_iter().map(Op::id).filter(|helper| !needed.contains(helper)).collect();

@@ -4,10 +4,13 @@
 //! holds. [`PASSES`] names each pass for `rilm opt`, and [`lower_to_buffers`] is the part of the lowering that all
 //! back ends share.
 
+#![warn(unreachable_pub)]
+
 mod affine;
 mod bufferize;
-pub mod build;
+mod build;
 mod canonical;
+mod carried;
 pub mod cpu;
 mod forall;
 mod fusion;
@@ -24,12 +27,12 @@ pub mod scalar;
 mod size;
 mod size_checks;
 pub mod sparse;
+pub mod symbols;
 mod table;
 mod tensor;
 mod testing;
 mod tosa;
 
-pub use canonical::successor_operands;
 pub use lower::{Options, lower_for_evaluation, lower_to_buffers};
 pub use pipeline::{Arguments, Moment, OptionKind, Pass, PassOption, Pipeline, PipelineError};
 pub use table::PASSES;

@@ -1,7 +1,8 @@
 //! Going over a module and replacing its ops.
 
 use rilm_dialects::shaped::{Index, mixed_list};
-use rilm_ir::{Builder, Code, Error, Module, Op, OpId, Result, Value, ValueId};
+use rilm_dialects::shared::branch::successor_operands;
+use rilm_ir::{Builder, Code, Error, Module, Op, OpId, Result, Value, ValueId, Values};
 
 /// `cannot lower 'dialect.op' HOW`, at the op.
 pub fn unsupported(op: Op<'_>, how: impl std::fmt::Display) -> Error {
@@ -25,7 +26,7 @@ pub fn find_ops(module: &Module, mut wanted: impl FnMut(Op<'_>) -> bool) -> Vec<
 
 /// Calls `lower` on each op that passes the test, with a builder in front of it. Where that gives values, they replace
 /// the op. Ops that `lower` makes are not visited.
-pub fn replace_ops(
+pub(crate) fn replace_ops(
     module: &mut Module,
     wanted: impl FnMut(Op<'_>) -> bool,
     mut lower: impl FnMut(&mut Builder<'_>, OpId) -> Result<Option<Vec<ValueId>>>,
@@ -41,17 +42,22 @@ pub fn replace_ops(
 }
 
 /// The operands of the op, to keep while the module changes.
-pub fn operands(module: &Module, op: OpId) -> Vec<ValueId> {
+pub(crate) fn operands(module: &Module, op: OpId) -> Vec<ValueId> {
     module.op(op).operands().ids().to_vec()
 }
 
 /// The results of the op, to keep while the module changes.
-pub fn results(module: &Module, op: OpId) -> Vec<ValueId> {
+pub(crate) fn results(module: &Module, op: OpId) -> Vec<ValueId> {
     module.op(op).results().ids().to_vec()
 }
 
+/// What a branch passes to the successor at this position.
+pub fn passed_to(branch: Op<'_>, successor: usize) -> Values<'_> {
+    branch.operands().slice(successor_operands(branch, successor).unwrap_or_default())
+}
+
 /// The op that defines the value, if it has this name.
-pub fn defined_by<'m>(value: Value<'m>, name: &str) -> Option<Op<'m>> {
+pub(crate) fn defined_by<'m>(value: Value<'m>, name: &str) -> Option<Op<'m>> {
     value.defining_op().filter(|op| op.is(name))
 }
 
@@ -69,21 +75,6 @@ pub(crate) fn erase_if_unused(module: &mut Module, op: OpId) {
     }
 }
 
-/// The ops, and the symbols that they name, however indirectly.
-pub fn needed_symbols<'m>(roots: &[Op<'m>]) -> Vec<Op<'m>> {
-    let (mut found, mut next) = (roots.to_vec(), 0);
-    let mut seen: rustc_hash::FxHashSet<_> = roots.iter().map(|root| root.id()).collect();
-    while let Some(&symbol) = found.get(next) {
-        next += 1;
-        symbol.walk(&mut |op| {
-            let named = op.attrs().iter().filter(|attr| attr.value.as_symbol_path().is_some());
-            found
-                .extend(named.filter_map(|attr| op.lookup_symbol(&attr.value)).filter(|named| seen.insert(named.id())));
-        });
-    }
-    found
-}
-
 /// The start, end and step of each loop of an op; none for an op that is no counted loop.
 pub fn loop_ranges(op: Op<'_>) -> Vec<[Index; 3]> {
     let values = |name| op.values(name).ids().iter().map(|&value| Index::from(value)).collect();
@@ -94,8 +85,4 @@ pub fn loop_ranges(op: Op<'_>) -> Vec<[Index; 3]> {
         _ => Default::default(),
     };
     itertools::izip!(starts, ends, steps).map(<[Index; 3]>::from).collect()
-}
-
-pub fn is_public(symbol: Op<'_>) -> bool {
-    symbol.attr("sym_visibility").and_then(rilm_ir::Attr::as_str).is_none_or(|visibility| visibility == "public")
 }

@@ -18,33 +18,33 @@ pub(crate) enum Size {
 
 impl Size {
     /// The dimension, traced to where its size comes from.
-    pub fn of_dim(module: &Module, value: ValueId, dim: usize) -> Size {
+    pub(crate) fn of_dim(module: &Module, value: ValueId, dim: usize) -> Size {
         Size::Dim(value, dim).origins(module).last().expect("itself at least")
     }
 
-    pub fn of(module: &Module, index: Index) -> Size {
+    pub(crate) fn of(module: &Module, index: Index) -> Size {
         Size::Known(index).origins(module).last().expect("itself at least")
     }
 
-    pub fn as_const(self) -> Option<i64> {
+    pub(crate) fn as_const(self) -> Option<i64> {
         if let Size::Known(index) = self { index.as_const() } else { None }
     }
 
     /// The size in the user's terms, if it has any.
-    pub fn describe(self, module: &Module) -> Option<String> {
+    pub(crate) fn describe(self, module: &Module) -> Option<String> {
         let Size::Dim(value, dim) = self else { return self.as_const().map(|size| size.to_string()) };
         let (position, function) = (module.value(value).index(), self.function(module)?.symbol_name()?);
         Some(format!("dimension {dim} of argument {position} of @{function}"))
     }
 
     /// The function, if this is a dimension of one of its arguments.
-    pub fn function(self, module: &Module) -> Option<Op<'_>> {
+    pub(crate) fn function(self, module: &Module) -> Option<Op<'_>> {
         let Size::Dim(value, _) = self else { return None };
         module.value(value).argument_of().filter(|block| block.is_entry())?.parent_op().filter(|op| op.is("func.func"))
     }
 
     /// This size, and then ever earlier names for it.
-    pub fn origins(self, module: &Module) -> impl Iterator<Item = Size> {
+    pub(crate) fn origins(self, module: &Module) -> impl Iterator<Item = Size> {
         std::iter::successors(Some(self), |size| size.origin(module)).take(FURTHEST_TRACE)
     }
 

@@ -10,7 +10,7 @@ use crate::rewrite::{erase_unused, find_ops, operands};
 use crate::size::Size;
 
 /// Guards kernels, casts, slices and reshapes with `cf.assert`, wherever the text does not show that the sizes fit.
-pub fn check_dynamic_sizes(module: &mut Module) -> Result {
+pub(crate) fn check_dynamic_sizes(module: &mut Module) -> Result {
     let mut checks = Checks::default();
     let involves_run_time = |op: Op<'_>| {
         let mut types = op.operands().types().chain(op.results().types());

@@ -43,6 +43,12 @@ pub static PASSES: &[Pass] = &[
         run: |module, _| crate::cpu::outline_kernels(module),
     },
     Pass {
+        name: "cpu-split-functions",
+        summary: "Cut each very long function into parts that compile quickly",
+        options: &[],
+        run: |module, _| crate::cpu::split_long_functions(module),
+    },
+    Pass {
         name: "cpu-thread-parallel-loops",
         summary: "Cut each scf.parallel and scf.forall that has enough work into tasks for threads",
         options: &[],

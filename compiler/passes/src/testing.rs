@@ -6,7 +6,7 @@ use crate::build;
 use crate::rewrite::{replace_ops, results};
 
 /// Makes each such constant an `arith.constant`, behind a barrier or as the second operand of an expectation.
-pub fn extract_test_constants(module: &mut Module) -> Result {
+pub(crate) fn extract_test_constants(module: &mut Module) -> Result {
     let holds_constant = |op: Op<'_>| matches!(op.def().dialect(), "util" | "check") && op.attr("value").is_some();
     replace_ops(module, holds_constant, |b, op| {
         let view = b.module.op(op);

@@ -1,11 +1,11 @@
-//! What generated code calls: the thread pool, and the copy of a strided argument.
+//! What generated code calls: the thread pool, the copy of a strided argument, and the filling of a large splat.
 //!
 //! This file is compiled twice: into rilm for the JIT, and by itself into the bitcode that built libraries carry.
 //! So it uses `core` and libc only, cannot panic, and but for the hint in a spin loop is the same on every processor.
 
 use core::ffi::{c_char, c_int, c_void};
 use core::ptr::{null, null_mut};
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use core::sync::atomic::{AtomicBool, AtomicI32, AtomicI64, AtomicPtr, AtomicUsize};
 
 pub type Task = unsafe extern "C" fn(context: *mut c_void, index: i64);
@@ -24,6 +24,8 @@ unsafe extern "C" {
     fn sched_getaffinity(pid: c_int, size: usize, mask: *mut u64) -> c_int;
     safe fn clock_gettime(clock: c_int, seconds_and_nanoseconds: &mut [i64; 2]) -> c_int;
     fn getenv(name: *const c_char) -> *const c_char;
+    safe fn calloc(count: usize, size: usize) -> *mut c_void;
+    fn free(memory: *mut c_void);
     fn atoi(text: *const c_char) -> c_int;
     fn pthread_create(
         thread: *mut usize,
@@ -269,4 +271,39 @@ pub unsafe extern "C" fn rilm_gather(
         }
     }
     target
+}
+
+/// The buffer that `slot` keeps. The first call makes it, of one element repeated. Null if memory has run out.
+///
+/// # Safety
+/// `element` has `element_bytes` bytes, of which `bytes` is a multiple, and `alignment` is a power of two.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn rilm_splat(
+    slot: &AtomicPtr<u8>,
+    element: *const u8,
+    element_bytes: usize,
+    bytes: usize,
+    alignment: usize,
+) -> *mut u8 {
+    let known = slot.load(Acquire);
+    let allocated = if known.is_null() { calloc(bytes.saturating_add(alignment), 1) } else { null_mut() };
+    if allocated.is_null() {
+        return known;
+    }
+    // SAFETY: the allocation has `bytes` after any padding, and no other thread sees it before the exchange.
+    unsafe {
+        let buffer = allocated.cast::<u8>().add(allocated.addr().wrapping_neg() & (alignment - 1));
+        // Zeros are left untouched, so they take no memory until they are used.
+        if (0..element_bytes).any(|at| *element.add(at) != 0) {
+            buffer.copy_from_nonoverlapping(element, element_bytes);
+            let mut filled = element_bytes;
+            while filled < bytes {
+                buffer.add(filled).copy_from_nonoverlapping(buffer, filled.min(bytes - filled));
+                filled *= 2;
+            }
+        }
+        let Err(another) = slot.compare_exchange(null_mut(), buffer, AcqRel, Acquire) else { return buffer };
+        free(allocated);
+        another
+    }
 }

@@ -1,5 +1,7 @@
 //! What running code needs: threads, tensors in files and devices.
 
+#![warn(unreachable_pub)]
+
 pub mod embedded;
 pub mod entries;
 mod expect;
@@ -9,6 +11,7 @@ mod literal;
 pub mod npy;
 mod number;
 pub mod print;
+mod storage;
 mod strided;
 mod tensor;
 mod tensor_files;

@@ -12,7 +12,7 @@ pub(crate) enum Number {
 }
 
 impl Number {
-    pub fn decode(bits: u128, ty: Type) -> Number {
+    pub(crate) fn decode(bits: u128, ty: Type) -> Number {
         let part = ty.complex_part().and_then(|part| Some((part.float_kind()?, 8 * storage_bytes(part)?)));
         match (ty.float_kind(), part) {
             (Some(kind), _) => Number::Float(kind.decode(bits), kind),
@@ -24,7 +24,7 @@ impl Number {
     }
 
     /// Floats are rounded and integers wrap. `ty` is of the same class as the number.
-    pub fn encode(self, ty: Type) -> u128 {
+    pub(crate) fn encode(self, ty: Type) -> u128 {
         let part = ty.complex_part().unwrap_or(ty);
         let float = |value| part.float_kind().map_or(0, |kind| kind.encode(value));
         match self {
@@ -35,7 +35,7 @@ impl Number {
     }
 
     /// The real and the imaginary part.
-    pub fn parts(self) -> [f64; 2] {
+    pub(crate) fn parts(self) -> [f64; 2] {
         match self {
             Number::Int(value) => [value as f64, 0.0],
             Number::Float(value, _) => [value, 0.0],

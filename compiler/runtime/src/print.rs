@@ -9,7 +9,7 @@ use crate::Tensor;
 use crate::number::Number;
 
 /// One element, as `vector.print` and `printF32` show it.
-pub fn scalar(out: &mut dyn Write, bits: u128, ty: Type) -> io::Result<()> {
+pub(crate) fn scalar(out: &mut dyn Write, bits: u128, ty: Type) -> io::Result<()> {
     match Number::decode(bits, ty) {
         Number::Int(value) if ty.is_index() => write!(out, "{}", value as u64),
         Number::Int(value) => write!(out, "{value}"),
@@ -27,13 +27,18 @@ pub fn vector_print(out: &mut dyn Write, op: Op<'_>, source: Option<&Tensor>) ->
         let is_rank_zero_vector = source.shape().is_empty() && op.operands().types().any(Type::is_vector);
         vector_rows(out, source, if is_rank_zero_vector { &[1] } else { source.shape() }, 0)?;
     }
-    out.write_all(match op.enum_attr("punctuation") {
-        Some("no_punctuation") => b"",
-        Some("comma") => b", ",
-        Some("open") => b"( ",
-        Some("close") => b" )",
-        _ => b"\n",
-    })
+    out.write_all(punctuation(op).as_bytes())
+}
+
+/// What a `vector.print` ends with.
+pub fn punctuation(op: Op<'_>) -> &'static str {
+    match op.enum_attr("punctuation") {
+        Some("no_punctuation") => "",
+        Some("comma") => ", ",
+        Some("open") => "( ",
+        Some("close") => " )",
+        _ => "\n",
+    }
 }
 
 fn vector_rows(out: &mut dyn Write, vector: &Tensor, shape: &[i64], outer: usize) -> io::Result<()> {
@@ -54,14 +59,14 @@ pub struct Layout {
 }
 
 /// The line that `printMemrefShape*` prints, without its end.
-pub fn memref_shape(out: &mut dyn Write, shape: &[i64], layout: &Layout, ranked: bool) -> io::Result<()> {
+pub(crate) fn memref_shape(out: &mut dyn Write, shape: &[i64], layout: &Layout, ranked: bool) -> io::Result<()> {
     let (Layout { address, offset, strides }, rank) = (layout, shape.len());
     let kind = if ranked { "Memref" } else { "Unranked Memref" };
     write!(out, "{kind} base@ = {address:#x} rank = {rank} offset = {offset} sizes = {shape:?} strides = {strides:?}")
 }
 
 /// What `printMemref*` prints.
-pub fn memref(out: &mut dyn Write, elements: &Tensor, layout: &Layout, ranked: bool) -> io::Result<()> {
+pub(crate) fn memref(out: &mut dyn Write, elements: &Tensor, layout: &Layout, ranked: bool) -> io::Result<()> {
     memref_shape(out, elements.shape(), layout, ranked)?;
     out.write_all(b" data = \n")?;
     memref_rows(out, elements, if elements.shape().is_empty() { &[1] } else { elements.shape() }, 0)?;

@@ -1,25 +1,17 @@
 //! The host value that every device takes and returns.
 
-use std::collections::TryReserveError;
-
 use rilm_ir::{Attr, AttrKind, Dense, Module, Type, storage_bytes};
 
+use crate::storage::Storage;
 use crate::{Offsets, contiguous_strides};
-
-/// One cache line, which is also the widest vector register.
-#[derive(Clone, Copy)]
-#[repr(C, align(64))]
-struct Line([u8; 64]);
 
 /// Elements in row-major order, laid out as in a `dense<...>` attribute and aligned to 64 bytes.
 /// A scalar is a tensor of rank 0.
-#[derive(Clone)]
 pub struct Tensor {
     element: Type,
     element_size: usize,
     shape: Vec<i64>,
-    lines: Vec<Line>,
-    byte_count: usize,
+    storage: Storage,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -29,7 +21,7 @@ pub enum TensorError {
     #[error("the shape {0:?} is negative or too large")]
     Shape(Vec<i64>),
     #[error("cannot allocate {0} bytes")]
-    Memory(usize, #[source] TryReserveError),
+    Memory(usize),
     #[error("expected {expected} bytes of elements, but found {found}")]
     Length { expected: usize, found: usize },
     #[error("the file does not hold the data of the resource '{0}'")]
@@ -63,11 +55,12 @@ pub fn byte_count(element: Type, shape: &[i64]) -> Result<usize, TensorError> {
 impl Tensor {
     pub fn zeros(element: Type, shape: &[i64]) -> Result<Tensor, TensorError> {
         let byte_count = byte_count(element, shape)?;
-        let line_count = byte_count.div_ceil(size_of::<Line>());
-        let mut lines = Vec::new();
-        lines.try_reserve_exact(line_count).map_err(|cause| TensorError::Memory(byte_count, cause))?;
-        lines.resize(line_count, Line([0; 64]));
-        Ok(Tensor { element, element_size: element_size(element)?, shape: shape.to_vec(), lines, byte_count })
+        let storage = Storage::zeros(byte_count).ok_or(TensorError::Memory(byte_count))?;
+        Ok(Tensor { element, element_size: element_size(element)?, shape: shape.to_vec(), storage })
+    }
+
+    pub fn try_clone(&self) -> Result<Tensor, TensorError> {
+        Tensor::from_bytes(self.element, &self.shape, self.bytes())
     }
 
     pub fn from_bytes(element: Type, shape: &[i64], bytes: &[u8]) -> Result<Tensor, TensorError> {
@@ -95,7 +88,7 @@ impl Tensor {
         Ok(tensor)
     }
 
-    pub fn from_dense(dense: &Dense) -> Result<Tensor, TensorError> {
+    fn from_dense(dense: &Dense) -> Result<Tensor, TensorError> {
         let (element, shape) = (dense.ty().element(), dense.ty().shape());
         if dense.is_splat() {
             return Tensor::from_strided(element, shape, &vec![0; shape.len()], |_| dense.bytes());
@@ -146,8 +139,8 @@ impl Tensor {
     /// The same elements in a shape that has as many.
     pub fn reshaped(self, shape: &[i64]) -> Result<Tensor, TensorError> {
         match byte_count(self.element, shape)? {
-            expected if expected == self.byte_count => Ok(Tensor { shape: shape.to_vec(), ..self }),
-            expected => Err(TensorError::Length { expected, found: self.byte_count }),
+            expected if expected == self.storage.len() => Ok(Tensor { shape: shape.to_vec(), ..self }),
+            expected => Err(TensorError::Length { expected, found: self.storage.len() }),
         }
     }
 
@@ -183,21 +176,19 @@ impl Tensor {
     }
 
     pub fn len(&self) -> usize {
-        self.byte_count / self.element_size()
+        self.storage.len() / self.element_size()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.byte_count == 0
+        self.storage.is_empty()
     }
 
     pub fn bytes(&self) -> &[u8] {
-        // SAFETY: `lines` holds at least `byte_count` initialised bytes.
-        unsafe { std::slice::from_raw_parts(self.lines.as_ptr().cast(), self.byte_count) }
+        &self.storage
     }
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as in `bytes`, and any bit pattern is a valid `Line`.
-        unsafe { std::slice::from_raw_parts_mut(self.lines.as_mut_ptr().cast(), self.byte_count) }
+        &mut self.storage
     }
 
     /// The bytes of each element.

@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use rilm_files::OutputFile;
 use rilm_ir::Type;
 
-use crate::LibraryArgument;
 use crate::entries::{self, Entries, Wanted};
+use crate::{LibraryArgument, Tensor};
 
 thread_local! {
     /// The file that was opened last.
@@ -35,6 +36,12 @@ fn path_of(number: usize) -> io::Result<PathBuf> {
     std::env::var_os(&name)
         .map(PathBuf::from)
         .ok_or_else(|| fault(format!("the environment variable {name} is not set")))
+}
+
+fn save(path: &Path, parts: [&Tensor; 3]) -> io::Result<()> {
+    let mut file = OutputFile::create(path)?;
+    entries::write(path, parts, &mut file)?;
+    file.commit()
 }
 
 impl FileFunction {
@@ -71,13 +78,14 @@ impl FileFunction {
                 Self::Value => opened.part(index(0), index(1)).map(|part| part.to_bits().into()),
                 Self::Integer => opened.bits(index(0), Type::i64()),
                 Self::Write => {
-                    let (path, mut text) = (path_of(index(0))?, Vec::new());
-                    let written = entries::write(&path, [1, 2, 3].map(|it| &arguments[it].elements), &mut text);
+                    let (path, parts) = (path_of(index(0))?, [1, 2, 3].map(|it| &arguments[it].elements));
                     // An empty name stands for standard output.
-                    let is_printed = path.as_os_str().is_empty();
-                    written
-                        .and_then(|()| if is_printed { out.write_all(&text) } else { std::fs::write(&path, &text) })
-                        .map_err(|cause| fault(format!("cannot write '{}': {cause}", path.display())))?;
+                    let written = if path.as_os_str().is_empty() {
+                        entries::write(&path, parts, out)
+                    } else {
+                        save(&path, parts)
+                    };
+                    written.map_err(|cause| fault(cause.to_string()))?;
                     Some(0)
                 }
             };

@@ -10,22 +10,22 @@ use rustc_hash::FxHashMap;
 
 use crate::Binary;
 
-pub const GLSL: &str = "GLSL.std.450";
-pub const OPENCL: &str = "OpenCL.std";
+pub(crate) const GLSL: &str = "GLSL.std.450";
+pub(crate) const OPENCL: &str = "OpenCL.std";
 
 /// An instruction's length in words has 16 bits.
-pub const MOST_OPERANDS: usize = 65532;
+pub(crate) const MOST_OPERANDS: usize = 65532;
 
-pub fn ids(words: &[Word]) -> Vec<Operand> {
+pub(crate) fn ids(words: &[Word]) -> Vec<Operand> {
     words.iter().copied().map(Operand::IdRef).collect()
 }
 
-pub fn literal(number: u32) -> Operand {
+pub(crate) fn literal(number: u32) -> Operand {
     Operand::LiteralBit32(number)
 }
 
 /// The number of an extended instruction, whatever the case of its name.
-pub fn extended_opcode(set: &str, name: &str) -> Option<u32> {
+pub(crate) fn extended_opcode(set: &str, name: &str) -> Option<u32> {
     Some(ext_inst_table(set)?.iter().find(|it| it.opname.eq_ignore_ascii_case(name))?.opcode.into())
 }
 
@@ -35,7 +35,7 @@ fn key(opcode: Opcode, ty: Option<Word>, operands: &[Operand]) -> Vec<Word> {
     key
 }
 
-pub struct Assembly<'m> {
+pub(crate) struct Assembly<'m> {
     pub module: dr::Module,
     pub minor_version: u8,
     pub capabilities: Vec<Capability>,
@@ -52,7 +52,7 @@ pub struct Assembly<'m> {
 }
 
 impl<'m> Assembly<'m> {
-    pub fn new(origin: Op<'m>) -> Assembly<'m> {
+    pub(crate) fn new(origin: Op<'m>) -> Assembly<'m> {
         let (module, capabilities, extensions, unique, shortfalls, function) = Default::default();
         let env = TargetEnv::around(origin);
         Assembly {
@@ -69,27 +69,27 @@ impl<'m> Assembly<'m> {
         }
     }
 
-    pub fn id(&mut self) -> Word {
+    pub(crate) fn id(&mut self) -> Word {
         self.last_id += 1;
         self.last_id
     }
 
-    pub fn offers(&self, capability: Capability) -> bool {
+    pub(crate) fn offers(&self, capability: Capability) -> bool {
         self.env.as_ref().is_some_and(|env| env.offers.has_capability(&format!("{capability:?}")))
     }
 
     /// Declares a capability that says what kind of module this is, and that an environment need not list.
-    pub fn declare(&mut self, capability: Capability) {
+    pub(crate) fn declare(&mut self, capability: Capability) {
         if !self.capabilities.contains(&capability) {
             self.capabilities.push(capability);
         }
     }
 
-    pub fn require(&mut self, capability: Capability) {
+    pub(crate) fn require(&mut self, capability: Capability) {
         self.require_any(&[capability]);
     }
 
-    pub fn require_any(&mut self, choices: &[Capability]) {
+    pub(crate) fn require_any(&mut self, choices: &[Capability]) {
         let Some(&first) = choices.first() else { return };
         let offered = choices.iter().copied().find(|&choice| self.offers(choice));
         if self.env.is_some() && offered.is_none() {
@@ -101,21 +101,21 @@ impl<'m> Assembly<'m> {
         }
     }
 
-    pub fn require_version(&mut self, minor: u8) {
+    pub(crate) fn require_version(&mut self, minor: u8) {
         self.minor_version = self.minor_version.max(minor);
         if self.env.as_ref().is_some_and(|env| env.offers.minor_version < minor) {
             self.shortfalls.push((self.origin, format!("version 1.{minor}")));
         }
     }
 
-    pub fn use_extension(&mut self, name: &'static str) {
+    pub(crate) fn use_extension(&mut self, name: &'static str) {
         if !self.extensions.contains(&name) {
             self.extensions.push(name);
         }
     }
 
     /// A type or a constant, which is declared once.
-    pub fn unique(&mut self, opcode: Opcode, ty: Option<Word>, operands: Vec<Operand>) -> Word {
+    pub(crate) fn unique(&mut self, opcode: Opcode, ty: Option<Word>, operands: Vec<Operand>) -> Word {
         let key = key(opcode, ty, &operands);
         if let Some(&id) = self.unique.get(&key) {
             return id;
@@ -126,27 +126,27 @@ impl<'m> Assembly<'m> {
     }
 
     /// A type whose id was given out before.
-    pub fn define_unique(&mut self, id: Word, opcode: Opcode, operands: Vec<Operand>) {
+    pub(crate) fn define_unique(&mut self, id: Word, opcode: Opcode, operands: Vec<Operand>) {
         self.unique.insert(key(opcode, None, &operands), id);
         self.module.types_global_values.push(Instruction::new(opcode, None, Some(id), operands));
     }
 
     /// A type, constant or variable that is distinct from every other.
-    pub fn global(&mut self, opcode: Opcode, ty: Option<Word>, operands: Vec<Operand>) -> Word {
+    pub(crate) fn global(&mut self, opcode: Opcode, ty: Option<Word>, operands: Vec<Operand>) -> Word {
         let id = self.id();
         self.module.types_global_values.push(Instruction::new(opcode, ty, Some(id), operands));
         id
     }
 
-    pub fn void(&mut self) -> Word {
+    pub(crate) fn void(&mut self) -> Word {
         self.unique(Opcode::TypeVoid, None, Vec::new())
     }
 
-    pub fn bool_type(&mut self) -> Word {
+    pub(crate) fn bool_type(&mut self) -> Word {
         self.unique(Opcode::TypeBool, None, Vec::new())
     }
 
-    pub fn int_type(&mut self, bits: u32, is_signed: bool) -> Word {
+    pub(crate) fn int_type(&mut self, bits: u32, is_signed: bool) -> Word {
         match bits {
             8 => self.require(Capability::Int8),
             16 => self.require(Capability::Int16),
@@ -156,7 +156,7 @@ impl<'m> Assembly<'m> {
         self.unique(Opcode::TypeInt, None, vec![literal(bits), literal(is_signed.into())])
     }
 
-    pub fn float_type(&mut self, bits: u32) -> Word {
+    pub(crate) fn float_type(&mut self, bits: u32) -> Word {
         match bits {
             16 => self.require(Capability::Float16),
             64 => self.require(Capability::Float64),
@@ -166,7 +166,7 @@ impl<'m> Assembly<'m> {
     }
 
     /// The element itself, for one lane.
-    pub fn vector_type(&mut self, element: Word, lanes: u32) -> Word {
+    pub(crate) fn vector_type(&mut self, element: Word, lanes: u32) -> Word {
         if lanes > 4 {
             self.require(Capability::Vector16);
         }
@@ -177,48 +177,48 @@ impl<'m> Assembly<'m> {
         }
     }
 
-    pub fn pointer_type(&mut self, class: StorageClass, pointee: Word) -> Word {
+    pub(crate) fn pointer_type(&mut self, class: StorageClass, pointee: Word) -> Word {
         self.unique(Opcode::TypePointer, None, vec![class.into(), Operand::IdRef(pointee)])
     }
 
-    pub fn variable(&mut self, class: StorageClass, pointee: Word) -> Word {
+    pub(crate) fn variable(&mut self, class: StorageClass, pointee: Word) -> Word {
         let ty = self.pointer_type(class, pointee);
         self.global(Opcode::Variable, Some(ty), vec![class.into()])
     }
 
     /// A number of this type and width, from its bits.
-    pub fn number(&mut self, ty: Word, width: u32, bits: u64) -> Word {
+    pub(crate) fn number(&mut self, ty: Word, width: u32, bits: u64) -> Word {
         let value = if width > 32 { Operand::LiteralBit64(bits) } else { literal(bits as u32) };
         self.unique(Opcode::Constant, Some(ty), vec![value])
     }
 
-    pub fn u32(&mut self, value: u32) -> Word {
+    pub(crate) fn u32(&mut self, value: u32) -> Word {
         let ty = self.int_type(32, false);
         self.number(ty, 32, value.into())
     }
 
-    pub fn bool(&mut self, value: bool) -> Word {
+    pub(crate) fn bool(&mut self, value: bool) -> Word {
         let ty = self.bool_type();
         self.unique(if value { Opcode::ConstantTrue } else { Opcode::ConstantFalse }, Some(ty), Vec::new())
     }
 
-    pub fn decorate(&mut self, target: Word, decoration: Decoration, values: &[Operand]) {
+    pub(crate) fn decorate(&mut self, target: Word, decoration: Decoration, values: &[Operand]) {
         let operands = [&[Operand::IdRef(target), decoration.into()], values].concat();
         self.module.annotations.push(Instruction::new(Opcode::Decorate, None, None, operands));
     }
 
-    pub fn decorate_member(&mut self, target: Word, member: u32, decoration: Decoration, values: &[Operand]) {
+    pub(crate) fn decorate_member(&mut self, target: Word, member: u32, decoration: Decoration, values: &[Operand]) {
         let operands = [&[Operand::IdRef(target), literal(member), decoration.into()], values].concat();
         self.module.annotations.push(Instruction::new(Opcode::MemberDecorate, None, None, operands));
     }
 
-    pub fn name(&mut self, target: Word, name: &str) {
+    pub(crate) fn name(&mut self, target: Word, name: &str) {
         let operands = vec![Operand::IdRef(target), name.into()];
         self.module.debug_names.push(Instruction::new(Opcode::Name, None, None, operands));
     }
 
     /// The id of an extended instruction set.
-    pub fn import(&mut self, set: &str) -> Word {
+    pub(crate) fn import(&mut self, set: &str) -> Word {
         let known = self.module.ext_inst_imports.iter().find(|it| it.operands[0].unwrap_literal_string() == set);
         known.and_then(|it| it.result_id).unwrap_or_else(|| {
             let id = self.id();
@@ -233,7 +233,7 @@ impl<'m> Assembly<'m> {
     }
 
     /// Returns the ids of the parameters.
-    pub fn begin_function(
+    pub(crate) fn begin_function(
         &mut self,
         id: Word,
         result: Word,
@@ -251,7 +251,7 @@ impl<'m> Assembly<'m> {
         parameters.iter().map(parameter).collect()
     }
 
-    pub fn end_function(&mut self) {
+    pub(crate) fn end_function(&mut self) {
         let mut function = std::mem::take(&mut self.function);
         function.end = Some(Instruction::new(Opcode::FunctionEnd, None, None, Vec::new()));
         // Declarations come before definitions.
@@ -259,38 +259,38 @@ impl<'m> Assembly<'m> {
         self.module.functions.insert(position, function);
     }
 
-    pub fn begin_block(&mut self, label: Word) {
+    pub(crate) fn begin_block(&mut self, label: Word) {
         let label = Some(Instruction::new(Opcode::Label, None, Some(label), Vec::new()));
         self.function.blocks.push(dr::Block { label, instructions: Vec::new() });
     }
 
     /// The label of the open block.
-    pub fn label(&self) -> Word {
+    pub(crate) fn label(&self) -> Word {
         self.function.blocks.last().and_then(dr::Block::label_id).expect("a block is open")
     }
 
-    pub fn push(&mut self, instruction: Instruction) {
+    pub(crate) fn push(&mut self, instruction: Instruction) {
         self.function.blocks.last_mut().expect("a block is open").instructions.push(instruction);
     }
 
     /// An instruction without a result.
-    pub fn emit(&mut self, opcode: Opcode, operands: Vec<Operand>) {
+    pub(crate) fn emit(&mut self, opcode: Opcode, operands: Vec<Operand>) {
         self.push(Instruction::new(opcode, None, None, operands));
     }
 
-    pub fn value(&mut self, opcode: Opcode, ty: Word, operands: Vec<Operand>) -> Word {
+    pub(crate) fn value(&mut self, opcode: Opcode, ty: Word, operands: Vec<Operand>) -> Word {
         let id = self.id();
         self.push(Instruction::new(opcode, Some(ty), Some(id), operands));
         id
     }
 
-    pub fn extended(&mut self, set: &str, opcode: u32, ty: Word, arguments: &[Word]) -> Word {
+    pub(crate) fn extended(&mut self, set: &str, opcode: u32, ty: Word, arguments: &[Word]) -> Word {
         let head = vec![Operand::IdRef(self.import(set)), Operand::LiteralExtInstInteger(opcode)];
         self.value(Opcode::ExtInst, ty, [head, ids(arguments)].concat())
     }
 
     /// Adds an edge to the phis that start the block `to`.
-    pub fn feed_phis(&mut self, to: Word, from: Word, values: &[Word]) {
+    pub(crate) fn feed_phis(&mut self, to: Word, from: Word, values: &[Word]) {
         let block = self.function.blocks.iter_mut().rfind(|block| block.label_id() == Some(to)).expect("it has begun");
         for (phi, &value) in block.instructions.iter_mut().zip(values) {
             phi.operands.extend(ids(&[value, from]));
@@ -316,7 +316,7 @@ impl<'m> Assembly<'m> {
         Err(error.with_code(Code::Capability))
     }
 
-    pub fn finish(mut self) -> Result<Binary> {
+    pub(crate) fn finish(mut self) -> Result<Binary> {
         self.check_environment()?;
         let mut header = dr::ModuleHeader::new(self.last_id + 1);
         header.set_version(1, self.minor_version);

@@ -1,6 +1,8 @@
 //! The SPIR-V back end. [`generate`] translates the kernels and scalar functions of a mapped module, for Vulkan or for
 //! OpenCL, and [`serialize`] writes out a `spirv.module`.
 
+#![warn(unreachable_pub)]
+
 mod assembly;
 mod generate;
 mod serialize;
@@ -17,7 +19,7 @@ pub struct Binary {
 }
 
 impl Binary {
-    pub fn words(&self) -> Vec<u32> {
+    fn words(&self) -> Vec<u32> {
         self.module.assemble()
     }
 

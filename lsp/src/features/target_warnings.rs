@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use rilm_db::lower::extract;
 use rilm_db::targets::{Target, functions, has_target_env, own_obstacles, targets_of};
 use rilm_ir::{Module, Op, Span};
-use rilm_passes::rewrite::needed_symbols;
+use rilm_passes::symbols::needed_symbols;
 use rilm_syntax::{Chunk, Source};
 use rustc_hash::{FxHashMap, FxHasher};
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity};

@@ -56,7 +56,14 @@ fn integer_bodies(width: u32) -> Vec<(String, String)> {
         add(format!("%low, %r = arith.{op} %x, %y : {ty}"), &ty);
     }
     add(format!("%low, %r = arith.addui_extended %x, %y : {ty}, i1"), "i1");
-    for (op, to) in [("sitofp", "f64"), ("uitofp", "f32"), ("index_cast", "index"), ("index_castui", "index")] {
+    for (op, to) in [
+        ("sitofp", "f64"),
+        ("uitofp", "f32"),
+        ("sitofp", "bf16"),
+        ("uitofp", "bf16"),
+        ("index_cast", "index"),
+        ("index_castui", "index"),
+    ] {
         add(format!("%r = arith.{op} %x : {ty} to {to}"), to);
     }
     if width == 1 {
@@ -82,7 +89,9 @@ fn integers_of_every_width_are_exact() {
     assert_agrees("i1", &["false".into(), "true".into()], &integer_bodies(1));
     for width in [8, 16, 32, 64] {
         let least = i64::MIN >> (64 - width);
-        let values = [0, 1, -1, 7, -7, least, !least, least / 3].map(|value| value.to_string());
+        // Just past a tie of bf16, by less than f32 can tell.
+        let past_tie = -(least >> 1) - (least >> 9).min(-1) + 1;
+        let values = [0, 1, -1, 7, -7, least, !least, least / 3, past_tie, -past_tie].map(|value| value.to_string());
         assert_agrees(&format!("i{width}"), &values, &integer_bodies(width));
     }
 }
@@ -97,7 +106,7 @@ fn floats_keep_their_precision_and_special_values() {
     ];
     for (ty, width, special) in formats {
         let values =
-            format!("0.0, -0.0, 1.0, -2.5, 0.3333, 1001.0, {special}").split(", ").map(String::from).collect_vec();
+            format!("0.0, -0.0, 1.0, -2.5, 1.5, 0.3333, 1001.0, {special}").split(", ").map(String::from).collect_vec();
         let binary = [
             "arith.addf",
             "arith.subf",

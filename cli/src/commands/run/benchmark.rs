@@ -15,7 +15,7 @@ const MOST_RUNS: usize = 100_000;
 /// The time of each call, in ascending order. There is at least one.
 pub struct Timing(Vec<Duration>);
 
-pub fn measure<'m>(runner: &mut dyn Runner<'m>, function: Op<'m>, arguments: &[Tensor]) -> Result<Timing> {
+pub fn measure<'m>(runner: &mut dyn Runner<'m>, function: Op<'m>, arguments: &mut [Tensor]) -> Result<Timing> {
     let (start, mut times) = (Instant::now(), Vec::new());
     runner.repeat(function, arguments, &mut |time| {
         times.push(time);

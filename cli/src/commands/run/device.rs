@@ -100,20 +100,31 @@ impl Opened {
 }
 
 pub trait Runner<'m> {
-    fn call(&mut self, function: Op<'m>, arguments: &[Tensor], out: &mut (dyn Write + Send)) -> Result<Vec<Tensor>>;
+    fn call(&mut self, function: Op<'m>, arguments: &mut [Tensor], out: &mut (dyn Write + Send))
+    -> Result<Vec<Tensor>>;
 
     /// Calls the function for as long as `again`, which is told the time of each call, says so. Nothing is printed.
-    fn repeat(&mut self, function: Op<'m>, arguments: &[Tensor], again: &mut dyn FnMut(Duration) -> bool) -> Result;
+    fn repeat(&mut self, function: Op<'m>, arguments: &mut [Tensor], again: &mut dyn FnMut(Duration) -> bool)
+    -> Result;
 }
 
 impl<'m> Runner<'m> for Program<'m> {
-    fn call(&mut self, function: Op<'m>, arguments: &[Tensor], out: &mut (dyn Write + Send)) -> Result<Vec<Tensor>> {
-        Program::call(self, function, &mut arguments.to_vec(), out)
+    fn call(
+        &mut self,
+        function: Op<'m>,
+        arguments: &mut [Tensor],
+        out: &mut (dyn Write + Send),
+    ) -> Result<Vec<Tensor>> {
+        Program::call(self, function, arguments, out)
     }
 
-    fn repeat(&mut self, function: Op<'m>, arguments: &[Tensor], again: &mut dyn FnMut(Duration) -> bool) -> Result {
-        let mut arguments = arguments.to_vec();
-        while again(self.time(function, &mut arguments, &mut io::sink())?) {}
+    fn repeat(
+        &mut self,
+        function: Op<'m>,
+        arguments: &mut [Tensor],
+        again: &mut dyn FnMut(Duration) -> bool,
+    ) -> Result {
+        while again(self.time(function, arguments, &mut io::sink())?) {}
         Ok(())
     }
 }
@@ -122,11 +133,21 @@ impl<'m> Runner<'m> for Program<'m> {
 struct Evaluator<D>(D);
 
 impl<'m, D: rilm_interp::Device> Runner<'m> for Evaluator<D> {
-    fn call(&mut self, function: Op<'m>, arguments: &[Tensor], out: &mut (dyn Write + Send)) -> Result<Vec<Tensor>> {
+    fn call(
+        &mut self,
+        function: Op<'m>,
+        arguments: &mut [Tensor],
+        out: &mut (dyn Write + Send),
+    ) -> Result<Vec<Tensor>> {
         Machine::new(function.module(), &mut self.0, out).run(function, arguments)
     }
 
-    fn repeat(&mut self, function: Op<'m>, arguments: &[Tensor], again: &mut dyn FnMut(Duration) -> bool) -> Result {
+    fn repeat(
+        &mut self,
+        function: Op<'m>,
+        arguments: &mut [Tensor],
+        again: &mut dyn FnMut(Duration) -> bool,
+    ) -> Result {
         let mut out = io::sink();
         let mut machine = Machine::new(function.module(), &mut self.0, &mut out);
         while again(machine.time(function, arguments)?) {}

@@ -1,13 +1,16 @@
 //! Finding the function to call, and fitting the inputs to its arguments.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
-use rilm_ir::{Attr, Module, Op, Type, compatible_shapes, nearest, storage_bytes};
+use rilm_dialects::shared::function::signature;
+use rilm_ir::{Module, Op, Type, compatible_shapes, nearest, storage_bytes};
 use rilm_passes::rewrite::find_ops;
 use rilm_passes::sparse::is_sparse;
+use rilm_passes::symbols::is_public;
 use rilm_runtime::entries::{Entries, Wanted};
 use rilm_runtime::{Tensor, npy};
 use rilm_syntax::Source;
@@ -18,7 +21,7 @@ use crate::io::Io;
 const MOST_LISTED: usize = 10;
 
 /// A function by its name and those of the modules around it, innermost first. Unlike an id, this outlasts lowering.
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Function(Vec<String>);
 
 impl fmt::Display for Function {
@@ -44,8 +47,12 @@ impl Function {
     }
 
     pub fn op<'m>(&self, module: &'m Module) -> Op<'m> {
-        let is_this = |op: &Op<'_>| op.symbol_name() == Some(&self.0[0]) && Function::of(*op) == *self;
-        definitions(module).into_iter().find(is_this).expect("lowering keeps the functions that are called")
+        Function::ops(std::slice::from_ref(self), module)[0]
+    }
+
+    pub fn ops<'m>(functions: &[Function], module: &'m Module) -> Vec<Op<'m>> {
+        let all: HashMap<_, _> = definitions(module).into_iter().map(|op| (Function::of(op), op)).collect();
+        functions.iter().map(|function| *all.get(function).expect("lowering keeps what is called")).collect()
     }
 
     pub fn without_arguments(module: &Module) -> anyhow::Result<Vec<Function>> {
@@ -58,8 +65,7 @@ impl Function {
     pub fn chosen(module: &Module, name: Option<&str>) -> anyhow::Result<Function> {
         let (all, name) = (definitions(module), name.map(|name| name.strip_prefix('@').unwrap_or(name)));
         ensure!(!all.is_empty(), "the file defines no function");
-        let is_public = |op: &&Op<'_>| op.attr("sym_visibility").and_then(Attr::as_str) != Some("private");
-        let only_public = all.iter().filter(is_public).exactly_one().ok().filter(|_| name.is_none());
+        let only_public = all.iter().filter(|&&op| is_public(op)).exactly_one().ok().filter(|_| name.is_none());
         if let Some(&op) = all.iter().find(|op| op.symbol_name() == name.or(Some("main"))).or(only_public) {
             return Ok(Function::of(op));
         }
@@ -83,8 +89,7 @@ impl Function {
         io: &Io<'_>,
     ) -> anyhow::Result<Call> {
         let op = self.op(module);
-        let (types, results) =
-            op.attr("function_type").and_then(Attr::as_type).and_then(Type::signature).unwrap_or_default();
+        let (types, results) = signature(op).unwrap_or_default();
         let text = source.text(op.place().whole);
         let mut names = argument_names(&text);
         let mut label =

@@ -12,7 +12,7 @@ use anyhow::ensure;
 use rilm_db::lower::{Options, keep_only, verified_module};
 use rilm_db::{Database, Project};
 use rilm_files::OutputFile;
-use rilm_ir::{Code, Diagnostic, Module, limits};
+use rilm_ir::{Code, Diagnostic, Module, Op, limits};
 use rilm_runtime::{Tensor, entries, npy};
 use rilm_syntax::Source;
 
@@ -128,14 +128,14 @@ struct Run<'a> {
 impl Run<'_> {
     fn checks(&self, mut module: Module, io: &mut Io<'_>) -> Result<Status, Stop> {
         let tests = Function::without_arguments(&module)?;
-        let roots: Vec<_> = tests.iter().map(|test| test.op(&module).id()).collect();
+        let roots: Vec<_> = Function::ops(&tests, &module).into_iter().map(Op::id).collect();
         keep_only(&mut module, &roots);
         let device = self.args.device.open(self.args.gpu.as_deref())?;
         device.lower(&mut module, &self.options)?;
-        let ops: Vec<_> = tests.iter().map(|test| test.op(&module)).collect();
+        let ops = Function::ops(&tests, &module);
         let (mut runner, mut failures) = (device.load(&module, &ops)?, 0);
         for (test, op) in tests.iter().zip(ops) {
-            let outcome = buffered(io.stdout, |out| runner.call(op, &[], out))?;
+            let outcome = buffered(io.stdout, |out| runner.call(op, &mut [], out))?;
             writeln!(io.stdout, "{} {test}", if outcome.is_ok() { "PASS" } else { "FAIL" })?;
             if let Err(error) = outcome {
                 failures += 1;
@@ -149,7 +149,7 @@ impl Run<'_> {
     fn call(&self, mut module: Module, io: &mut Io<'_>) -> Result<Status, Stop> {
         let Args { device, input, output, .. } = self.args;
         let function = Function::chosen(&module, self.args.function.as_deref())?;
-        let call = function.bind(&module, self.reporter.source, input, output, io)?;
+        let mut call = function.bind(&module, self.reporter.source, input, output, io)?;
         let root = function.op(&module).id();
         keep_only(&mut module, &[root]);
         rilm_passes::sparse::exchange_entries(&mut module, root, &call.listed_arguments, &call.listed_results)?;
@@ -158,12 +158,12 @@ impl Run<'_> {
         device.lower(&mut module, &self.options)?;
         let op = function.op(&module);
         let mut runner = device.load(&module, &[op])?;
-        let results = buffered(io.stdout, |out| runner.call(op, &call.arguments, out))?.map_err(|error| {
+        let results = buffered(io.stdout, |out| runner.call(op, &mut call.arguments, out))?.map_err(|error| {
             let help = call.dynamic_sizes().filter(|_| error.code == Code::Runtime && error.help.is_none());
             help.into_iter().fold(error, Diagnostic::with_help)
         })?;
         if let Some(operations) = work {
-            let timing = benchmark::measure(&mut *runner, op, &call.arguments)?;
+            let timing = benchmark::measure(&mut *runner, op, &mut call.arguments)?;
             let bytes = call.arguments.iter().chain(&results).map(|tensor| tensor.bytes().len()).sum();
             writeln!(io.stdout, "{function}: {}", timing.summary(bytes, operations))?;
         } else {

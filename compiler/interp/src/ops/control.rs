@@ -6,7 +6,8 @@ use smallvec::smallvec;
 
 use super::{Step, tensor, terminator};
 use crate::access::for_each_index;
-use crate::machine::{ValueList, fault};
+use crate::machine::{AtOp, ValueList, fault};
+use crate::value::make_mut;
 use crate::{Machine, Value};
 
 pub(super) fn step(op: Op<'_>) -> Option<Step<'_>> {
@@ -66,7 +67,7 @@ fn assert(m: &mut Machine<'_>, op: Op<'_>) -> Result {
 fn switch<'m>(m: &Machine<'m>, op: Op<'m>) -> (usize, Values<'m>) {
     let case = op.ints_attr("case_values").iter().position(|&case| case == m.int(op.operand(0)));
     let successor = case.map_or(0, |case| case + 1);
-    (successor, rilm_passes::successor_operands(op)[successor])
+    (successor, rilm_passes::rewrite::passed_to(op, successor))
 }
 
 /// How often a loop over this range runs.
@@ -152,7 +153,7 @@ fn forall<'m>(m: &mut Machine<'m>, op: Op<'m>) -> Result<ValueList> {
             let output = insert.values("dest").first().and_then(|dest| dest.index().checked_sub(ranges[0].len()));
             match output.and_then(|output| outputs.get_mut(output)) {
                 Some(Value::Array(output)) => {
-                    tensor::window(m, insert).write(insert, std::rc::Rc::make_mut(output), &m.array(insert.operand(0)))
+                    tensor::window(m, insert).write(insert, make_mut(output).at(insert)?, &m.array(insert.operand(0)))
                 }
                 _ => Err(super::unsupported(insert)),
             }

@@ -74,7 +74,7 @@ pub(crate) fn elementwise(m: &mut Machine<'_>, op: Op<'_>, rule: &ScalarOp) -> R
 pub(super) struct Combiner(Option<ScalarOp>);
 
 impl Combiner {
-    pub fn new(op: Op<'_>, kind: &str, ty: Type) -> Result<Combiner> {
+    pub(crate) fn new(op: Op<'_>, kind: &str, ty: Type) -> Result<Combiner> {
         let suffix = match kind {
             "assign" => return Ok(Combiner(None)),
             "add" | "mul" if ty.is_float() => "f",
@@ -86,12 +86,12 @@ impl Combiner {
     }
 
     /// The op's `kind` attribute, which is `add` by default.
-    pub fn of(op: Op<'_>, ty: Type) -> Result<Combiner> {
+    pub(crate) fn of(op: Op<'_>, ty: Type) -> Result<Combiner> {
         Combiner::new(op, op.enum_attr("kind").unwrap_or("add"), ty)
     }
 
     /// An atomic kind that is given by its number, with the value that a reduction starts from.
-    pub fn reducing(op: Op<'_>, kind: &Attr, ty: Type) -> Result<(Combiner, u128)> {
+    pub(crate) fn reducing(op: Op<'_>, kind: &Attr, ty: Type) -> Result<(Combiner, u128)> {
         let kinds =
             op.module().catalog().op("memref.atomic_rmw").and_then(|def| def.spec.attribute("kind")?.enumeration());
         let kind = kinds.and_then(|kinds| kinds.keyword_of(kind.enum_value()?)).ok_or_else(|| unsupported(op))?;
@@ -99,7 +99,7 @@ impl Combiner {
         Ok((combiner, neutral(kind, ty)))
     }
 
-    pub fn combine(&self, old: u128, new: u128) -> u128 {
+    pub(crate) fn combine(&self, old: u128, new: u128) -> u128 {
         self.0.as_ref().and_then(|rule| rule.apply(&[old, new]).ok()).map_or(new, |results| results[0])
     }
 }

@@ -24,7 +24,9 @@ pub(super) fn step(op: Op<'_>) -> Option<Step<'_>> {
             Step::Value(|m, op| filled(op, &result_shape(m, op, op.operand_group(1)), m.get(op.operand(0)).bits()))
         }
         "tensor.from_elements" => Step::Value(from_elements),
-        "tensor.bitcast" => Step::Value(|m, op| Ok(m.owned_array(op, op.operand(0)).reinterpreted(element(op)).into())),
+        "tensor.bitcast" => {
+            Step::Value(|m, op| Ok(m.owned_array(op, op.operand(0))?.reinterpreted(element(op)).into()))
+        }
         "tensor.collapse_shape" => {
             Step::Value(|m, op| reshape(m, op, &collapsed_sizes(op, m.get(op.operand(0)).shape())))
         }
@@ -32,7 +34,7 @@ pub(super) fn step(op: Op<'_>) -> Option<Step<'_>> {
         "tensor.reshape" => Step::Value(|m, op| shape_operand(m, op).and_then(|shape| reshape(m, op, &shape))),
         "tensor.extract_slice" => Step::Value(extract_slice),
         "tensor.insert_slice" => Step::Value(|m, op| {
-            let mut whole = m.owned_array(op, op.operand(1));
+            let mut whole = m.owned_array(op, op.operand(1))?;
             window(m, op).write(op, &mut whole, &m.array(op.operand(0)))?;
             Ok(whole.into())
         }),
@@ -132,7 +134,7 @@ pub(super) fn shape_operand(m: &mut Machine<'_>, op: Op<'_>) -> Result<Vec<i64>>
 }
 
 pub(super) fn reshape(m: &mut Machine<'_>, op: Op<'_>, shape: &[i64]) -> Result<Value> {
-    let source = m.owned_array(op, op.operand(0));
+    let source = m.owned_array(op, op.operand(0))?;
     let old = source.shape().to_vec();
     source.reshaped(shape).map(Value::from).map_err(|_| fault(op, format!("cannot reshape {old:?} to {shape:?}")))
 }
@@ -228,7 +230,7 @@ fn gather(m: &mut Machine<'_>, op: Op<'_>) -> Result<Value> {
 }
 
 fn scatter(m: &mut Machine<'_>, op: Op<'_>) -> Result<Value> {
-    let (source, mut whole): (Rc<Tensor>, _) = (m.array(op.operand(0)), m.owned_array(op, op.operand(1)));
+    let (source, mut whole): (Rc<Tensor>, _) = (m.array(op.operand(0)), m.owned_array(op, op.operand(1))?);
     let mut elements = source.iter();
     for slice in selected_slices(op, "scatter_dims", &m.array(op.operand(2)), whole.shape()).0 {
         slice.write(op, &mut whole, &Tensor::from_bits(element(op), &slice.sizes, &mut elements).at(op)?)?;

@@ -116,7 +116,7 @@ fn extract(m: &mut Machine<'_>, op: Op<'_>) -> Result<Value> {
 }
 
 fn insert(m: &mut Machine<'_>, op: Op<'_>) -> Result<Value> {
-    let (part, mut whole) = (m.elements(op, op.operand(0))?, m.owned_array(op, op.operand(1)));
+    let (part, mut whole) = (m.elements(op, op.operand(0))?, m.owned_array(op, op.operand(1))?);
     if let Some(window) = part_window(m, op, whole.shape(), part.shape()) {
         window.write(op, &mut whole, &part)?;
     }

@@ -96,7 +96,7 @@ fn sum_products(m: &mut Machine<'_>, op: Op<'_>, maps: [&AffineMap; 3]) -> Resul
 }
 
 fn scan(m: &mut Machine<'_>, op: Op<'_>) -> Result<ValueList> {
-    let (source, mut last) = (m.array(op.operand(0)), m.owned_array(op, op.operand(1)));
+    let (source, mut last) = (m.array(op.operand(0)), m.owned_array(op, op.operand(1))?);
     let (combiner, dim) = (Combiner::of(op, element(op))?, op.int_attr("reduction_dim").unwrap_or(0) as usize);
     let (shape, is_inclusive) = (source.shape(), op.int_attr("inclusive") == Some(1));
     let rows = positions(shape, &AffineMap::projection(shape.len(), (0..shape.len()).filter(|&other| other != dim)));

@@ -11,10 +11,10 @@ use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use rilm_runtime::embedded::{Task, rilm_parallel_for};
 
 /// [`crate::translate::GUARD`].
-pub type Guard = unsafe extern "C" fn(jump_buffer: *mut c_void, task: Task, context: *mut c_void, index: i64);
+pub(crate) type Guard = unsafe extern "C" fn(jump_buffer: *mut c_void, task: Task, context: *mut c_void, index: i64);
 
 /// Does an op's job for generated code, given its index and its slots. False ends the run.
-pub type Host<'a> = &'a (dyn Fn(usize, *const *mut u8) -> bool + Sync);
+pub(crate) type Host<'a> = &'a (dyn Fn(usize, *const *mut u8) -> bool + Sync);
 
 const SIGNALS: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP, libc::SIGABRT];
 
@@ -44,7 +44,7 @@ thread_local! {
 ///
 /// # Safety
 /// `guard` and `entry` are generated code, and `slots` is what `entry` expects.
-pub unsafe fn call(guard: Guard, entry: Task, slots: *mut c_void, host: Host<'_>) -> Option<c_int> {
+pub(crate) unsafe fn call(guard: Guard, entry: Task, slots: *mut c_void, host: Host<'_>) -> Option<c_int> {
     previous_handlers();
     let run = Run { guard, host, has_ended: AtomicBool::new(false), signal: AtomicI32::new(0) };
     // SAFETY: the caller's promise.
@@ -82,7 +82,7 @@ impl Frame<'_> {
 }
 
 /// `rilm_host` of generated code.
-pub unsafe extern "C" fn host(op: usize, slots: *const *mut u8) {
+pub(crate) unsafe extern "C" fn host(op: usize, slots: *const *mut u8) {
     // SAFETY: only generated code calls this, and the host has returned before the jump.
     unsafe {
         let frame = frame().expect("generated code runs under a guard");
@@ -93,13 +93,13 @@ pub unsafe extern "C" fn host(op: usize, slots: *const *mut u8) {
 }
 
 /// `rilm_fail` of generated code.
-pub unsafe extern "C" fn fail(op: usize) {
+pub(crate) unsafe extern "C" fn fail(op: usize) {
     // SAFETY: as for `host`, which refuses an op that comes without slots.
     unsafe { host(op, std::ptr::null()) }
 }
 
 /// `rilm_parallel_for` of generated code: the pool's, with each task under a guard.
-pub unsafe extern "C" fn parallel_for(task: Task, context: *mut c_void, count: i64) {
+pub(crate) unsafe extern "C" fn parallel_for(task: Task, context: *mut c_void, count: i64) {
     unsafe extern "C" fn guarded_task(job: *mut c_void, index: i64) {
         // SAFETY: `job` is the tuple below, which lives until all tasks have ended.
         unsafe {

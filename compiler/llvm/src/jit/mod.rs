@@ -4,6 +4,7 @@ mod guard;
 mod orc;
 mod slots;
 
+use std::cell::Cell;
 use std::ffi::{CString, c_int, c_void};
 use std::io::Write;
 use std::sync::{Mutex, PoisonError};
@@ -12,19 +13,24 @@ use std::time::{Duration, Instant};
 use itertools::Itertools;
 use rilm_ir::{Code, Error, Module, Op, OpId, Result};
 use rilm_passes::cpu::Target;
-use rilm_runtime::embedded::Task;
+use rilm_runtime::embedded::{Task, rilm_splat};
 use rilm_runtime::{Tensor, judge, print, write_bits};
 
 use crate::machine::{Machine, in_parallel};
 use crate::plan::{Plan, c_name, function_type};
-use crate::translate::{Flavor, GUARD, entry_symbol, library_function, value_bytes};
+use crate::translate::{Flavor, GUARD, STACK_LIMIT, entry_symbol, library_function, value_bytes};
 use orc::Loader;
 use slots::Slot;
+
+/// What recursion may take of the stack. The rest is for the caller, for libc and for buffers.
+const RECURSION_BYTES: usize = rilm_ir::limits::STACK_BYTES / 2;
 
 /// Machine code for some functions of a module.
 pub struct Program<'m> {
     module: &'m Module,
     loader: Loader,
+    /// Generated code knows it as [`STACK_LIMIT`].
+    stack_limit: Box<Cell<usize>>,
 }
 
 fn runtime_error(op: Op<'_>, message: impl ToString) -> Error {
@@ -37,7 +43,10 @@ impl<'m> Program<'m> {
         let plan = Plan::new(functions.to_vec(), Target::default(), Flavor::Jit, true);
         plan.symbols.iter().try_for_each(|&symbol| find_external(symbol))?;
         let objects = in_parallel(plan.units.len(), |unit| Machine::object(&plan, unit))?;
+        let stack_limit = Box::new(Cell::new(0));
         let hooks = [
+            (STACK_LIMIT, stack_limit.as_ptr() as *const c_void),
+            (c"rilm_splat", rilm_splat as *const c_void),
             (c"rilm_host", guard::host as *const c_void),
             (c"rilm_fail", guard::fail as *const c_void),
             (c"rilm_parallel_for", guard::parallel_for as *const c_void),
@@ -45,11 +54,13 @@ impl<'m> Program<'m> {
         keep_freed_memory();
         Ok(Program {
             module,
+            stack_limit,
             loader: Loader::new(&objects, &hooks).map_err(|fault| runtime_error(module.root(), fault))?,
         })
     }
 
     /// Runs one of the functions. It may write to arguments that are memrefs. What it prints goes to `out`.
+    /// The thread needs a stack of [`rilm_ir::limits::STACK_BYTES`].
     pub fn call(
         &self,
         function: Op<'m>,
@@ -115,6 +126,7 @@ impl<'m> Program<'m> {
             failure.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(error);
             false
         };
+        self.stack_limit.set((&raw const failure).addr().saturating_sub(RECURSION_BYTES));
         let start = Instant::now();
         // SAFETY: both symbols were generated with these signatures, and the slots fit the function's type.
         let signal = unsafe {

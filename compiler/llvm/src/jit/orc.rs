@@ -9,10 +9,10 @@ use inkwell::llvm_sys::orc2::lljit::*;
 use inkwell::llvm_sys::orc2::*;
 
 /// Names that no object defines and that were not given are looked up in the process's own libraries.
-pub struct Loader(LLVMOrcLLJITRef);
+pub(crate) struct Loader(LLVMOrcLLJITRef);
 
 impl Loader {
-    pub fn new(objects: &[Vec<u8>], symbols: &[(&CStr, *const c_void)]) -> Result<Loader, String> {
+    pub(crate) fn new(objects: &[Vec<u8>], symbols: &[(&CStr, *const c_void)]) -> Result<Loader, String> {
         let mut jit = null_mut();
         // SAFETY: every handle comes from the call before it, and LLVM takes over the names, the unit and the buffers.
         unsafe {
@@ -36,7 +36,7 @@ impl Loader {
         }
     }
 
-    pub fn address(&self, name: &str) -> Result<usize, String> {
+    pub(crate) fn address(&self, name: &str) -> Result<usize, String> {
         let (name, mut address) = (CString::new(name).map_err(|error| error.to_string())?, 0);
         // SAFETY: the JIT is alive, and the name is a C string.
         unsafe { checked(LLVMOrcLLJITLookup(self.0, &mut address, name.as_ptr()))? };

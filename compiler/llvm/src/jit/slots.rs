@@ -6,19 +6,19 @@ use rilm_runtime::{LibraryArgument, Tensor, TensorError, contiguous_strides};
 
 use crate::translate::{element_bytes, value_bytes};
 
-pub struct Slot {
+pub(crate) struct Slot {
     words: Vec<i64>,
     /// The descriptor that the words of an unranked memref point to.
     _descriptor: Vec<i64>,
 }
 
 impl Slot {
-    pub fn for_result(ty: Type) -> Slot {
+    pub(crate) fn for_result(ty: Type) -> Slot {
         Slot { words: vec![0; value_bytes(ty).div_ceil(8)], _descriptor: Vec::new() }
     }
 
     /// The slot of a memref points into the tensor. `None` if the tensor is no value of this type.
-    pub fn for_argument(ty: Type, tensor: &mut Tensor) -> Option<Slot> {
+    pub(crate) fn for_argument(ty: Type, tensor: &mut Tensor) -> Option<Slot> {
         let strides = contiguous_strides(tensor.shape());
         let has_layout =
             |(own, offset): (Vec<i64>, i64)| compatible_shapes(&own, &strides) && compatible_shapes(&[offset], &[0]);
@@ -40,7 +40,7 @@ impl Slot {
         })
     }
 
-    pub fn address(&mut self) -> *mut u8 {
+    pub(crate) fn address(&mut self) -> *mut u8 {
         self.words.as_mut_ptr().cast()
     }
 }
@@ -61,7 +61,7 @@ unsafe fn descriptor<'a>(ty: Type, slot: *const u8) -> &'a [i64] {
 ///
 /// # Safety
 /// The slot holds a value of this type, and the elements of a memref can be read.
-pub unsafe fn read(ty: Type, slot: *const u8) -> Result<LibraryArgument, TensorError> {
+pub(crate) unsafe fn read(ty: Type, slot: *const u8) -> Result<LibraryArgument, TensorError> {
     // SAFETY: the caller's promise.
     unsafe {
         if !ty.is_memref() {
@@ -88,7 +88,7 @@ pub unsafe fn read(ty: Type, slot: *const u8) -> Result<LibraryArgument, TensorE
 ///
 /// # Safety
 /// The slot holds a value of this type.
-pub unsafe fn allocations(ty: Type, slot: *const u8) -> Vec<usize> {
+pub(crate) unsafe fn allocations(ty: Type, slot: *const u8) -> Vec<usize> {
     // SAFETY: the caller's promise.
     let fields = ty.is_memref().then(|| unsafe { descriptor(ty, slot) });
     fields

@@ -10,7 +10,7 @@ use super::float::is_narrow;
 
 impl<'c> Code<'c> {
     /// `None` for an op that is not of this kind.
-    pub fn arithmetic(&self, op: Op<'_>, operands: &[V<'c>]) -> Option<Vec<V<'c>>> {
+    pub(crate) fn arithmetic(&self, op: Op<'_>, operands: &[V<'c>]) -> Option<Vec<V<'c>>> {
         let (dialect, name) = op.name().split_once('.')?;
         let name = if dialect == "index" { arith_name(name)? } else { name };
         let (from, to) = (op.operands().first()?.ty().element(), op.results().first()?.ty().element());
@@ -77,7 +77,7 @@ impl<'c> Code<'c> {
     }
 
     /// The arith or math op called `name`, whose operands and result all have elements of this type.
-    pub fn compute(&self, name: &str, element: Type, operands: &[V<'c>], flags: FastMathFlags) -> Option<V<'c>> {
+    pub(crate) fn compute(&self, name: &str, element: Type, operands: &[V<'c>], flags: FastMathFlags) -> Option<V<'c>> {
         if !element.is_float() {
             return self.compute_ints(name, operands);
         }
@@ -161,7 +161,7 @@ impl<'c> Code<'c> {
 
 /// MLIR and LLVM give the flags the same bits. `ninf` is left out: it gains nothing, and would poison the usual
 /// start of a maximum.
-pub fn fast_math(op: Op<'_>) -> FastMathFlags {
+pub(crate) fn fast_math(op: Op<'_>) -> FastMathFlags {
     FastMathFlags::from_bits_truncate(op.attr("fastmath").and_then(Attr::enum_value).unwrap_or(0) as u32)
         - FastMathFlags::NoInfs
 }

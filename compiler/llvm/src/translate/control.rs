@@ -1,6 +1,8 @@
 //! Regions, branches and conditionals.
 
-use rilm_ir::{Block, Op, Region, Result, Values};
+use rilm_ir::{Block, Op, Region, Result};
+use rilm_passes::rewrite::passed_to;
+use rilm_passes::symbols::post_order;
 use rustc_hash::FxHashSet;
 
 use super::code::{Join, V, built};
@@ -24,7 +26,9 @@ impl<'m, 'c> Translator<'m, 'c> {
 
     /// Translates a region of any number of blocks. What it yields goes to `exit`.
     pub(super) fn region(&mut self, region: Region<'m>, arguments: &[V<'c>], exit: Option<&Join<'c>>) -> Result {
-        let order = region.entry().map(dominators_first).unwrap_or_default();
+        // In reverse post-order, each value is translated before its uses.
+        let mut order = post_order(region.entry(), Block::id, Block::successors);
+        order.reverse();
         for block in order.iter().skip(1) {
             self.check_types(region.parent_op().expect("a region has an op"), block.args().types())?;
             self.blocks.insert(block.id(), self.code.join(&self.code.part_types(block.args().types())));
@@ -40,28 +44,26 @@ impl<'m, 'c> Translator<'m, 'c> {
     fn terminator(&mut self, op: Op<'m>, exit: Option<&Join<'c>>) -> Result {
         let code = &self.code;
         let successors: Vec<_> = op.successors().collect();
-        let go = |successor: usize, values: Values<'_>| {
-            code.jump(&self.blocks[&successors[successor].id()], &self.all_parts(values));
+        let go = |successor: usize| {
+            code.jump(&self.blocks[&successors[successor].id()], &self.all_parts(passed_to(op, successor)));
         };
         match (op.name(), exit) {
             ("func.return", None) => self.return_values(op.operands()),
             ("scf.yield" | "memref.alloca_scope.return", Some(exit)) => code.jump(exit, &self.all_parts(op.operands())),
             ("ub.unreachable", _) => self.fail(op),
-            ("cf.br", _) => go(0, op.operands()),
+            ("cf.br", _) => go(0),
             ("cf.cond_br", _) => {
                 let otherwise = code.branch(self.operand(op, "condition"));
-                go(0, op.values("trueDestOperands"));
+                go(0);
                 code.resume(otherwise);
-                go(1, op.values("falseDestOperands"));
+                go(1);
             }
             ("cf.switch", _) => {
                 let cases = self.switch(self.operand(op, "flag"), &op.ints_attr("case_values"));
-                go(0, op.values("defaultOperands"));
-                let mut start = 0;
-                for (case, count) in op.ints_attr("case_operand_segments").into_iter().enumerate() {
-                    code.resume(cases[case]);
-                    go(case + 1, op.values("caseOperands").slice(start..start + count as usize));
-                    start += count as usize;
+                go(0);
+                for (successor, case) in (1..).zip(cases) {
+                    code.resume(case);
+                    go(successor);
                 }
             }
             _ => return Err(unsupported(op)),
@@ -124,21 +126,4 @@ impl<'m, 'c> Translator<'m, 'c> {
         }
         Ok(self.code.enter(&exit))
     }
-}
-
-/// The reachable blocks in reverse post-order, so that each value is translated before its uses.
-fn dominators_first(entry: Block<'_>) -> Vec<Block<'_>> {
-    let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([entry.id()]));
-    let mut path = vec![(entry, entry.successors())];
-    while let Some((block, successors)) = path.last_mut() {
-        match successors.find(|next| seen.insert(next.id())) {
-            Some(next) => path.push((next, next.successors())),
-            None => {
-                order.push(*block);
-                path.pop();
-            }
-        }
-    }
-    order.reverse();
-    order
 }

@@ -6,13 +6,13 @@ use rilm_ir::Type;
 
 use super::code::{Code, V, element_of, shaped_like};
 
-pub fn is_narrow(element: Type) -> bool {
+pub(crate) fn is_narrow(element: Type) -> bool {
     element == Type::f16() || element == Type::bf16()
 }
 
 impl<'c> Code<'c> {
     /// The `f32` that a narrow float stands for; any other value as it is.
-    pub fn widen(&self, value: V<'c>, element: Type) -> V<'c> {
+    pub(crate) fn widen(&self, value: V<'c>, element: Type) -> V<'c> {
         let f32 = self.context.f32_type();
         if element == Type::f16() {
             self.cast(FPExt, self.bitcast(value, self.context.f16_type()), shaped_like(value, f32))
@@ -24,7 +24,7 @@ impl<'c> Code<'c> {
     }
 
     /// Rounds an `f32` or `f64` to `element`, or extends it.
-    pub fn round_to(&self, value: V<'c>, element: Type) -> V<'c> {
+    pub(crate) fn round_to(&self, value: V<'c>, element: Type) -> V<'c> {
         let is_double = element_of(value.get_type()) == self.ty(Type::f64());
         if !is_narrow(element) {
             return self.cast(if is_double { FPTrunc } else { FPExt }, value, shaped_like(value, self.ty(element)));
@@ -43,7 +43,7 @@ impl<'c> Code<'c> {
     }
 
     /// Rounds to nearest, and then takes a step if that went the wrong way for the mode of an `arith.truncf`.
-    pub fn round_by_mode(&self, value: V<'c>, element: Type, mode: &str) -> V<'c> {
+    pub(crate) fn round_by_mode(&self, value: V<'c>, element: Type, mode: &str) -> V<'c> {
         let (nearest, bits) = (self.round_to(value, element), self.int_type(element.width().unwrap_or(32)));
         let magnitude = |value| self.apply("fabs", &[self.round_to(value, Type::f64())]);
         let step = |by| self.bitcast(self.with_int(Add, self.bitcast(nearest, bits), by), self.ty(element));
@@ -80,7 +80,7 @@ impl<'c> Code<'c> {
     }
 
     /// Compares the magnitude of a float with infinity, by their bits: above it lie the NaNs.
-    pub fn classify(&self, value: V<'c>, element: Type, predicate: IntPredicate) -> V<'c> {
+    pub(crate) fn classify(&self, value: V<'c>, element: Type, predicate: IntPredicate) -> V<'c> {
         let kind = element.float_kind().expect("a float");
         let bits = self.bitcast(value, self.int_type(kind.width()));
         let magnitude = self.with_int(And, bits, i64::MAX >> (64 - kind.width()));

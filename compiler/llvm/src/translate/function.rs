@@ -1,15 +1,19 @@
 //! Functions and calls.
 
-use inkwell::GlobalVisibility;
+use std::ffi::CStr;
+
 use inkwell::module::Linkage;
-use inkwell::values::FunctionValue;
+use inkwell::values::{FunctionValue, InstructionOpcode};
+use inkwell::{GlobalVisibility, IntPredicate};
 use rilm_ir::{Op, Result, Type, Values};
-use rilm_passes::cpu::KERNEL;
 
 use super::code::{V, address_of};
 use super::types::split_parts;
 use super::{Flavor, Translator, library_function, unsupported};
 use crate::plan::{function_type, symbol_of};
+
+/// A variable of the JIT's: the lowest address of the stack from which a recursive call may start.
+pub(crate) const STACK_LIMIT: &CStr = c"rilm_stack_limit";
 
 impl<'m, 'c> Translator<'m, 'c> {
     pub(super) fn define_unit(&mut self) -> Result {
@@ -21,7 +25,7 @@ impl<'m, 'c> Translator<'m, 'c> {
                 self.declare(symbol)?;
             }
         }
-        for &entry in plan.entries.iter().filter(|&&entry| plan.home(entry).unwrap_or(0) == unit) {
+        for entry in plan.entries_of(unit) {
             match plan.flavor {
                 Flavor::Library => self.define_c_interface(entry)?,
                 Flavor::Jit => self.define_jit_entry(entry)?,
@@ -48,8 +52,11 @@ impl<'m, 'c> Translator<'m, 'c> {
             Some(_) => function.as_global_value().set_visibility(GlobalVisibility::Hidden),
             None => function.set_linkage(Linkage::Internal),
         }
-        if op.attr(KERNEL).is_some() || op.attr("no_inline").is_some() {
+        if self.plan.is_never_inlined(op) {
             self.code.mark(function, "noinline");
+        }
+        if self.plan.is_tangled(op) {
+            self.code.mark(function, "optnone");
         }
         if self.plan.home(op).is_none_or(|unit| unit == self.unit) {
             self.pending.push(op);
@@ -80,6 +87,11 @@ impl<'m, 'c> Translator<'m, 'c> {
             "func.call_indirect" => (op.operand(0).ty(), arguments.remove(0)),
             _ => return Err(unsupported(op)),
         };
+        if self.plan.flavor == Flavor::Jit
+            && (op.is("func.call_indirect") || self.plan.recursive_calls.contains(&op.id()))
+        {
+            self.check_stack(op);
+        }
         let code = &self.code;
         let returned = code.call(code.signature(ty), callee, &arguments).try_as_basic_value().basic();
         let types: Vec<_> = op.results().types().collect();
@@ -89,6 +101,17 @@ impl<'m, 'c> Translator<'m, 'c> {
             code.call_external("free", &[old], None);
             new
         }))
+    }
+
+    /// Stops an endless recursion here, since an overflow inside libc could leave one of its locks held.
+    fn check_stack(&self, call: Op<'_>) {
+        let (code, name) = (&self.code, STACK_LIMIT.to_string_lossy());
+        let limit =
+            code.module.get_global(&name).unwrap_or_else(|| code.module.add_global(code.index_type(), None, &name));
+        let limit = code.load(code.index_type(), limit.as_pointer_value().into());
+        let top = code.intrinsic("stacksave", &[code.pointer_type()], &[]).expect("it has a result");
+        let top = code.cast(InstructionOpcode::PtrToInt, top, code.index_type());
+        self.require(code.compare(IntPredicate::UGT, top, limit), || self.fail(call));
     }
 
     pub(super) fn return_values(&self, values: Values<'_>) {

@@ -2,8 +2,8 @@
 
 use inkwell::GlobalVisibility;
 use inkwell::module::Linkage;
-use rilm_ir::{Attr, AttrKind, Op, Result};
-use rilm_passes::cpu::global_value;
+use rilm_ir::{Attr, Code, Op, Result};
+use rilm_passes::cpu::{global_value, repeated_element};
 
 use super::code::V;
 use super::memref::ALIGNMENT;
@@ -11,31 +11,65 @@ use super::types::element_bytes;
 use super::{Translator, unsupported};
 use crate::plan::symbol_of;
 
+/// A larger splat is made when the program first asks for it.
+const LARGEST_STORED_SPLAT: i64 = 4 << 20;
+/// Code reaches its data by signed offsets of 32 bits.
+const LARGEST_STORED: i64 = i32::MAX as i64;
+
+/// Saturates, so that no memory is found for a size that overflows.
+fn byte_count(global: Op<'_>) -> Option<i64> {
+    let ty = global.attr("type")?.as_type()?;
+    Some(ty.shape().iter().fold(element_bytes(ty.element()) as i64, |bytes, &size| bytes.saturating_mul(size)))
+}
+
+fn alignment(global: Op<'_>) -> i64 {
+    global.int_attr("alignment").unwrap_or(0).max(ALIGNMENT)
+}
+
+/// The element of a global that is filled at run time, and whose symbol holds only a pointer.
+pub(crate) fn deferred_splat(global: Op<'_>) -> Option<&[u8]> {
+    repeated_element(global).filter(|_| byte_count(global) > Some(LARGEST_STORED_SPLAT))
+}
+
 impl<'m, 'c> Translator<'m, 'c> {
-    /// The address of the first element. The unit that is the global's home defines it.
+    /// The address of the first element, for the op `user`.
+    pub(super) fn global_elements(&self, global: Op<'m>, user: Op<'m>) -> Result<V<'c>> {
+        let (code, symbol) = (&self.code, self.global(global)?);
+        let (Some(element), Some(bytes)) = (deferred_splat(global), byte_count(global)) else { return Ok(symbol) };
+        let sizes = [element.len() as i64, bytes, alignment(global)].map(|size| code.index(size));
+        let arguments = [&[symbol, code.text(element)], &sizes[..]].concat();
+        let elements =
+            code.call_external("rilm_splat", &arguments, Some(code.pointer_type())).expect("it has a result");
+        self.require(code.is_not_null(elements), || self.fail(user));
+        Ok(elements)
+    }
+
+    /// The address of the symbol. The unit that is the global's home defines it.
     pub(super) fn global(&self, op: Op<'m>) -> Result<V<'c>> {
-        let (code, initial) = (&self.code, op.attr("initial_value"));
-        let name = if initial.is_some() { symbol_of(op) } else { op.symbol_name().unwrap_or_default().to_owned() };
+        let (code, is_defined) = (&self.code, op.attr("initial_value").is_some());
+        let name = if is_defined { symbol_of(op) } else { op.symbol_name().unwrap_or_default().to_owned() };
         if let Some(global) = code.module.get_global(&name) {
             return Ok(global.as_pointer_value().into());
         }
-        let ty = op.attr("type").and_then(Attr::as_type).ok_or_else(|| unsupported(op))?;
-        self.check_types(op, [ty])?;
-        let bytes = ty.element_count().and_then(|count| count.checked_mul(element_bytes(ty.element()) as i64));
-        let bytes = bytes.and_then(|bytes| u32::try_from(bytes).ok());
-        let array = code.context.i8_type().array_type(bytes.ok_or_else(|| op.error("is larger than 4 GiB"))?);
+        self.check_types(op, op.attr("type").and_then(Attr::as_type))?;
+        let is_deferred = deferred_splat(op).is_some();
+        let bytes = if is_deferred { 8 } else { byte_count(op).ok_or_else(|| unsupported(op))? };
+        if bytes > LARGEST_STORED {
+            return Err(op.plain_error("this constant exceeds the limit of 2 GiB").with_code(Code::Limit));
+        }
+        let array = code.context.i8_type().array_type(bytes as u32);
         let global = code.module.add_global(array, None, &name);
-        if let Some(initial) = initial {
-            global.set_constant(op.attr("constant").is_some());
-            global.set_alignment(op.int_attr("alignment").unwrap_or(0).max(ALIGNMENT) as u32);
+        if is_defined {
+            global.set_constant(op.attr("constant").is_some() && !is_deferred);
+            global.set_alignment(alignment(op) as u32);
             match self.plan.home(op) {
                 Some(_) => global.set_visibility(GlobalVisibility::Hidden),
                 None => global.set_linkage(Linkage::Internal),
             }
             if self.plan.home(op).is_none_or(|unit| unit == self.unit) {
-                global.set_initializer(&match initial.kind() {
-                    AttrKind::Unit => array.const_zero(),
-                    _ => code.context.const_string(global_value(op)?.bytes(), false),
+                global.set_initializer(&match is_deferred || repeated_element(op) == Some(&[0]) {
+                    true => array.const_zero(),
+                    false => code.context.const_string(global_value(op)?.bytes(), false),
                 });
             }
         }

@@ -1,15 +1,17 @@
 //! Printing, checks and failures. The JIT hands them to rilm; a library has only libc.
 
 use inkwell::values::InstructionOpcode::FPExt;
+use rilm_dialects::shared::function::signature;
 use rilm_ir::{Attr, Op, Result, Type};
 use rilm_runtime::LibraryFunction;
+use rilm_runtime::print::punctuation;
 
 use super::code::{V, built, lane_count};
 use super::{Flavor, Translator, unsupported};
 
 /// The function of MLIR's runner library that this declares. The JIT stands in for those.
-pub fn library_function(function: Op<'_>) -> Option<LibraryFunction> {
-    let (inputs, _) = function.attr("function_type")?.as_type()?.signature()?;
+pub(crate) fn library_function(function: Op<'_>) -> Option<LibraryFunction> {
+    let (inputs, _) = signature(function)?;
     LibraryFunction::named(function.symbol_name()?, inputs.len()).filter(|_| function.body().is_none())
 }
 
@@ -105,14 +107,4 @@ impl<'m, 'c> Translator<'m, 'c> {
 
 fn is_printed_unsigned(ty: Type) -> bool {
     ty.is_unsigned() || ty.is_index() || ty == Type::i1()
-}
-
-fn punctuation(op: Op<'_>) -> &'static str {
-    match op.enum_attr("punctuation") {
-        Some("no_punctuation") => "",
-        Some("comma") => ", ",
-        Some("open") => "( ",
-        Some("close") => " )",
-        _ => "\n",
-    }
 }

@@ -12,10 +12,10 @@ use super::types::{element_bytes, part_count, split_parts};
 use crate::plan::{c_name, function_type};
 
 /// `guard(jump_buffer, task, context, index)` calls the task after a `_setjmp`, which Rust cannot call itself.
-pub const GUARD: &str = "rilm.guard";
+pub(crate) const GUARD: &str = "rilm.guard";
 
 /// The JIT's `entry(slots, _)`, where `slots` points to each argument and then to room for each result.
-pub fn entry_symbol(function: Op<'_>) -> String {
+pub(crate) fn entry_symbol(function: Op<'_>) -> String {
     format!("rilm.entry.{}", function.id().index())
 }
 

@@ -1,6 +1,7 @@
 //! Memrefs: allocation, access and views.
 
 use inkwell::IntPredicate;
+use inkwell::attributes::AttributeLoc;
 use inkwell::types::BasicType;
 use inkwell::values::InstructionOpcode::{And, PtrToInt, Sub};
 use inkwell::values::{BasicValue, FastMathFlags};
@@ -13,11 +14,12 @@ use super::types::element_bytes;
 use super::{Translator, unsupported};
 
 /// Of every buffer that generated code makes: a cache line.
-pub const ALIGNMENT: i64 = 64;
+pub(crate) const ALIGNMENT: i64 = 64;
+pub(crate) const LARGEST_ALLOCA: i64 = 64 << 20;
 
 /// The fields of a ranked descriptor.
 #[derive(Clone)]
-pub struct View<'c> {
+pub(crate) struct View<'c> {
     pub allocated: V<'c>,
     pub aligned: V<'c>,
     pub offset: V<'c>,
@@ -28,20 +30,20 @@ pub struct View<'c> {
 
 impl<'c> View<'c> {
     /// Takes the parts as they are, whatever the type says of them.
-    pub fn unchecked(parts: &[V<'c>], element_bytes: usize) -> View<'c> {
+    pub(crate) fn unchecked(parts: &[V<'c>], element_bytes: usize) -> View<'c> {
         let (sizes, strides) = parts[3..].split_at((parts.len() - 3) / 2);
         let (sizes, strides) = (sizes.to_vec(), strides.to_vec());
         View { allocated: parts[0], aligned: parts[1], offset: parts[2], sizes, strides, element_bytes }
     }
 
-    pub fn parts(&self) -> Vec<V<'c>> {
+    pub(crate) fn parts(&self) -> Vec<V<'c>> {
         [&[self.allocated, self.aligned, self.offset], &self.sizes[..], &self.strides].concat()
     }
 }
 
 impl<'c> Code<'c> {
     /// Reads the parts of a ranked memref, with constants for all that its type fixes.
-    pub fn view(&self, ty: Type, parts: &[V<'c>]) -> View<'c> {
+    pub(crate) fn view(&self, ty: Type, parts: &[V<'c>]) -> View<'c> {
         let mut view = View::unchecked(parts, element_bytes(ty.element()));
         let fix = |part: &mut V<'c>, known: i64| *part = if known == DYNAMIC { *part } else { self.index(known) };
         let (strides, offset) = ty.strides_and_offset().expect("the layout has been checked");
@@ -67,7 +69,7 @@ impl<'c> Code<'c> {
         [&[allocated, aligned, self.index(0)], sizes, &self.row_major_strides(sizes, self.index(1))].concat()
     }
 
-    pub fn product(&self, factors: &[V<'c>]) -> V<'c> {
+    pub(crate) fn product(&self, factors: &[V<'c>]) -> V<'c> {
         factors.iter().fold(self.index(1), |product, &factor| self.mul(product, factor))
     }
 
@@ -79,15 +81,15 @@ impl<'c> Code<'c> {
     }
 
     /// Indices that are left out are zero.
-    pub fn address(&self, view: &View<'c>, indices: &[V<'c>]) -> V<'c> {
+    pub(crate) fn address(&self, view: &View<'c>, indices: &[V<'c>]) -> V<'c> {
         self.offset(view.aligned, self.linear_index(view, indices), view.element_bytes)
     }
 
-    pub fn malloc(&self, bytes: V<'c>) -> V<'c> {
+    pub(crate) fn malloc(&self, bytes: V<'c>) -> V<'c> {
         self.call_external("malloc", &[bytes], Some(self.pointer_type())).expect("malloc has a result")
     }
 
-    pub fn is_not_null(&self, pointer: V<'c>) -> V<'c> {
+    pub(crate) fn is_not_null(&self, pointer: V<'c>) -> V<'c> {
         built(self.builder.build_is_not_null(pointer.into_pointer_value(), "")).into()
     }
 
@@ -145,7 +147,7 @@ impl<'m, 'c> Translator<'m, 'c> {
                 // Nothing was allocated, so a caller's `free` does no harm.
                 code.contiguous(
                     code.pointer_type().const_zero(),
-                    self.global(global)?,
+                    self.global_elements(global, op)?,
                     &self.sizes(op.result(0).ty(), &[]),
                 )
             }
@@ -189,9 +191,15 @@ impl<'m, 'c> Translator<'m, 'c> {
         );
         let alignment = op.int_attr("alignment").unwrap_or(0).max(ALIGNMENT);
         if op.is("memref.alloca") {
-            let slot = match constant_int(bytes).and_then(|bytes| u32::try_from(bytes).ok()) {
-                Some(bytes) => code.slot(code.context.i8_type().array_type(bytes).as_basic_type_enum()),
-                None => code.dynamic_slot(bytes),
+            // Without probes, a large buffer could reach past the page that guards the stack.
+            let probes = code.context.create_string_attribute("probe-stack", "inline-asm");
+            code.function().add_attribute(AttributeLoc::Function, probes);
+            let slot = match constant_int(bytes).filter(|bytes| (0..=LARGEST_ALLOCA).contains(bytes)) {
+                Some(bytes) => code.slot(code.context.i8_type().array_type(bytes as u32).as_basic_type_enum()),
+                None => {
+                    self.require(code.compare_with(IntPredicate::ULE, bytes, LARGEST_ALLOCA), || self.fail(op));
+                    code.dynamic_slot(bytes)
+                }
             };
             slot.as_instruction_value()?.set_alignment(u32::try_from(alignment).ok()?).ok()?;
             return Some(code.view(ty, &code.contiguous(slot, slot, &sizes)).parts());

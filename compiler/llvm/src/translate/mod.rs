@@ -24,14 +24,17 @@ use rustc_hash::FxHashMap;
 
 use crate::plan::Plan;
 use code::{Code, Join, V};
-pub use host::library_function;
-pub use interface::{GUARD, entry_symbol};
-pub use ptx::translate_for_cuda;
-pub use types::{element_bytes, value_bytes};
+pub(crate) use function::STACK_LIMIT;
+pub(crate) use global::deferred_splat;
+pub(crate) use host::library_function;
+pub(crate) use interface::{GUARD, entry_symbol};
+pub(crate) use memref::LARGEST_ALLOCA;
+pub(crate) use ptx::translate_for_cuda;
+pub(crate) use types::{element_bytes, value_bytes};
 
 /// What the generated code may rely on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flavor {
+pub(crate) enum Flavor {
     /// libc and libm.
     Library,
     /// rilm itself, which prints, judges checks and reports failures.
@@ -49,7 +52,7 @@ struct Translator<'m, 'c> {
 }
 
 /// Translates one unit of the plan.
-pub fn translate<'c>(context: &'c Context, plan: &Plan<'_>, unit: usize) -> Result<inkwell::module::Module<'c>> {
+pub(crate) fn translate<'c>(context: &'c Context, plan: &Plan<'_>, unit: usize) -> Result<inkwell::module::Module<'c>> {
     let (values, blocks) = Default::default();
     let mut translator = Translator { code: Code::new(context), plan, unit, values, blocks, pending: Vec::new() };
     translator.define_unit()?;

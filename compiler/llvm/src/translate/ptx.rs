@@ -18,7 +18,7 @@ const PTX_KERNEL: u32 = 71;
 const SHARED: u16 = 3;
 
 /// The kernels, and the plan's entries as functions that other device code can call.
-pub fn translate_for_cuda<'c, 'm>(
+pub(crate) fn translate_for_cuda<'c, 'm>(
     context: &'c Context,
     plan: &'m Plan<'m>,
     kernels: &[Kernel<'m>],

@@ -13,11 +13,11 @@ const WIDEST_INT: u32 = 128;
 const LONGEST_VECTOR: i64 = 1 << 16;
 
 /// The bytes that an element of a memref takes. Each scalar of a vector takes whole bytes, as it does on its own.
-pub fn element_bytes(element: Type) -> usize {
+pub(crate) fn element_bytes(element: Type) -> usize {
     storage_bytes(element.element()).unwrap_or(0) * element.element_count().unwrap_or(1) as usize
 }
 
-pub fn is_supported(ty: Type) -> bool {
+pub(crate) fn is_supported(ty: Type) -> bool {
     match ty.kind() {
         TypeKind::Int(width, _) => (1..=WIDEST_INT).contains(width),
         TypeKind::Index => true,
@@ -39,7 +39,7 @@ fn is_element(ty: Type) -> bool {
     is_supported(ty) && !ty.is_memref() && ty.signature().is_none()
 }
 
-pub fn part_count(ty: Type) -> usize {
+pub(crate) fn part_count(ty: Type) -> usize {
     match ty.kind() {
         TypeKind::MemRef { shape, .. } => 3 + 2 * shape.len(),
         TypeKind::UnrankedMemRef { .. } | TypeKind::Complex(_) => 2,
@@ -48,13 +48,13 @@ pub fn part_count(ty: Type) -> usize {
 }
 
 /// Cuts the parts of several values into those of each.
-pub fn split_parts<'p, P>(types: &[Type], mut parts: &'p [P]) -> Vec<&'p [P]> {
+pub(crate) fn split_parts<'p, P>(types: &[Type], mut parts: &'p [P]) -> Vec<&'p [P]> {
     types.iter().map(|&ty| parts.split_off(..part_count(ty)).expect("there are parts for each value")).collect()
 }
 
 impl<'c> Code<'c> {
     /// The type of a scalar, a vector or a function.
-    pub fn ty(&self, ty: Type) -> T<'c> {
+    pub(crate) fn ty(&self, ty: Type) -> T<'c> {
         match ty.kind() {
             TypeKind::Float(FloatKind::F32) => self.context.f32_type().into(),
             TypeKind::Float(FloatKind::F64) => self.context.f64_type().into(),
@@ -63,7 +63,7 @@ impl<'c> Code<'c> {
         }
     }
 
-    pub fn part_types(&self, types: impl IntoIterator<Item = Type>) -> Vec<T<'c>> {
+    pub(crate) fn part_types(&self, types: impl IntoIterator<Item = Type>) -> Vec<T<'c>> {
         let mut parts = Vec::new();
         for ty in types {
             match ty.kind() {
@@ -80,7 +80,7 @@ impl<'c> Code<'c> {
     }
 
     /// Every part is a parameter. Several parts are returned as a struct.
-    pub fn signature(&self, function: Type) -> FunctionType<'c> {
+    pub(crate) fn signature(&self, function: Type) -> FunctionType<'c> {
         let (inputs, results) = function.signature().expect("a function type");
         let result = match &self.part_types(results.iter().copied())[..] {
             [] => None,
@@ -90,21 +90,21 @@ impl<'c> Code<'c> {
         self.function_type(&self.part_types(inputs.iter().copied()), result)
     }
 
-    pub fn return_parts(&self, parts: &[V<'c>]) {
+    pub(crate) fn return_parts(&self, parts: &[V<'c>]) {
         self.finish(if parts.len() > 1 { Some(self.pack(parts)) } else { parts.first().copied() });
     }
 
-    pub fn returned_parts(&self, result: Option<V<'c>>) -> Vec<V<'c>> {
+    pub(crate) fn returned_parts(&self, result: Option<V<'c>>) -> Vec<V<'c>> {
         result.map_or(Vec::new(), |result| if result.is_struct_value() { self.unpack(result) } else { vec![result] })
     }
 
-    pub fn scalar_constant(&self, ty: Type, bits: u128) -> V<'c> {
+    pub(crate) fn scalar_constant(&self, ty: Type, bits: u128) -> V<'c> {
         let words = [bits as u64, (bits >> 64) as u64];
         let bits = self.int_type(ty.scalar_width().unwrap_or(64)).const_int_arbitrary_precision(&words);
         self.bitcast(bits.into(), self.ty(ty))
     }
 
-    pub fn dense_constant(&self, dense: &Dense) -> V<'c> {
+    pub(crate) fn dense_constant(&self, dense: &Dense) -> V<'c> {
         let element = |index| self.scalar_constant(dense.ty().element(), dense.bits(index));
         if dense.is_splat() {
             return self.splat(element(0), dense.len());
@@ -112,7 +112,7 @@ impl<'c> Code<'c> {
         VectorType::const_vector(&(0..dense.len()).map(element).collect::<Vec<_>>()).into()
     }
 
-    pub fn constant(&self, ty: Type, value: &Attr) -> Option<Vec<V<'c>>> {
+    pub(crate) fn constant(&self, ty: Type, value: &Attr) -> Option<Vec<V<'c>>> {
         if let Some(part) = ty.complex_part() {
             return value.as_array()?.iter().map(|value| Some(self.scalar_constant(part, value.as_bits()?))).collect();
         }
@@ -121,32 +121,32 @@ impl<'c> Code<'c> {
     }
 
     /// The type in memory: each integer is widened to whole bytes.
-    pub fn stored_type(&self, ty: T<'c>) -> T<'c> {
+    pub(crate) fn stored_type(&self, ty: T<'c>) -> T<'c> {
         match element_of(ty) {
             T::IntType(int) => shaped_like(ty.const_zero(), self.int_type(int.get_bit_width().next_multiple_of(8))),
             _ => ty,
         }
     }
 
-    pub fn to_stored(&self, value: V<'c>) -> V<'c> {
+    pub(crate) fn to_stored(&self, value: V<'c>) -> V<'c> {
         self.cast(InstructionOpcode::ZExt, value, self.stored_type(value.get_type()))
     }
 
     /// Undoes [`Code::to_stored`] for a value of type `ty`.
-    pub fn unstore(&self, stored: V<'c>, ty: T<'c>) -> V<'c> {
+    pub(crate) fn unstore(&self, stored: V<'c>, ty: T<'c>) -> V<'c> {
         if stored.get_type() == ty { stored } else { self.resize(stored, int_width(ty), false) }
     }
 
-    pub fn load_part(&self, ty: T<'c>, pointer: V<'c>) -> V<'c> {
+    pub(crate) fn load_part(&self, ty: T<'c>, pointer: V<'c>) -> V<'c> {
         self.unstore(self.load(self.stored_type(ty), pointer), ty)
     }
 
-    pub fn load_value(&self, ty: Type, pointer: V<'c>) -> Vec<V<'c>> {
+    pub(crate) fn load_value(&self, ty: Type, pointer: V<'c>) -> Vec<V<'c>> {
         let part = |(index, part)| self.load_part(part, self.part_address(ty, pointer, index));
         (0..).zip(self.part_types([ty])).map(part).collect()
     }
 
-    pub fn store_value(&self, ty: Type, parts: &[V<'c>], pointer: V<'c>) {
+    pub(crate) fn store_value(&self, ty: Type, parts: &[V<'c>], pointer: V<'c>) {
         for (index, &part) in (0..).zip(parts) {
             self.store(self.to_stored(part), self.part_address(ty, pointer, index));
         }
@@ -158,12 +158,12 @@ impl<'c> Code<'c> {
     }
 
     /// Room on the stack for [`Code::store_value`].
-    pub fn slot_for(&self, ty: Type) -> V<'c> {
+    pub(crate) fn slot_for(&self, ty: Type) -> V<'c> {
         self.slot(self.index_type().array_type(value_bytes(ty).div_ceil(8) as u32).into())
     }
 }
 
 /// The bytes that [`Code::store_value`] writes.
-pub fn value_bytes(ty: Type) -> usize {
+pub(crate) fn value_bytes(ty: Type) -> usize {
     if ty.is_memref() || ty.signature().is_some() { 8 * part_count(ty) } else { element_bytes(ty) }
 }

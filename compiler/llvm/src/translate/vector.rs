@@ -15,27 +15,27 @@ use super::{Translator, unsupported};
 const MOST_PRODUCTS: i64 = 1 << 15;
 
 /// `base + sum(index * stride)` for each index of the shape.
-pub fn lanes(shape: &[i64], strides: &[i64], base: i64) -> Vec<i64> {
+pub(crate) fn lanes(shape: &[i64], strides: &[i64], base: i64) -> Vec<i64> {
     Offsets::new(shape, strides, base).collect()
 }
 
-pub fn lane_total(ty: Type) -> i64 {
+pub(crate) fn lane_total(ty: Type) -> i64 {
     ty.element_count().unwrap_or(1)
 }
 
 impl<'c> Code<'c> {
     /// A scalar becomes a vector of one lane.
-    pub fn as_vector(&self, value: V<'c>) -> V<'c> {
+    pub(crate) fn as_vector(&self, value: V<'c>) -> V<'c> {
         if value.is_vector_value() { value } else { self.vector(&[value]) }
     }
 
     /// Undoes [`Code::as_vector`] for a value of type `ty`.
-    pub fn as_type(&self, vector: V<'c>, ty: Type) -> V<'c> {
+    pub(crate) fn as_type(&self, vector: V<'c>, ty: Type) -> V<'c> {
         if ty.is_vector() { vector } else { self.lane(vector, self.index(0)) }
     }
 
     /// `whole`, with the lanes of `part` at `positions`.
-    pub fn replace_lanes(&self, whole: V<'c>, part: V<'c>, positions: &[i64]) -> V<'c> {
+    pub(crate) fn replace_lanes(&self, whole: V<'c>, part: V<'c>, positions: &[i64]) -> V<'c> {
         let count = lane_count(whole).unwrap_or(1) as i64;
         let mut mask: Vec<_> = (0..count).collect();
         (count..).zip(positions).for_each(|(lane, &position)| mask[position as usize] = lane);
@@ -43,7 +43,7 @@ impl<'c> Code<'c> {
     }
 
     /// Which lanes have an index below `limit` in dimension `dim`.
-    pub fn lanes_below(&self, shape: &[i64], dim: usize, limit: V<'c>) -> V<'c> {
+    pub(crate) fn lanes_below(&self, shape: &[i64], dim: usize, limit: V<'c>) -> V<'c> {
         let strides: Vec<_> = (0..shape.len()).map(|other| i64::from(other == dim)).collect();
         let indices = lanes(shape, &strides, 0);
         // Comparing in 32 bits takes half the registers.

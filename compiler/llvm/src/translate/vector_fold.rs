@@ -187,7 +187,7 @@ impl<'m, 'c> Translator<'m, 'c> {
     }
 }
 
-pub fn product_count(contract: Op<'_>) -> i64 {
+pub(crate) fn product_count(contract: Op<'_>) -> i64 {
     contraction(contract).map_or(0, |(nest, _)| nest.sizes.iter().product())
 }
 

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use rilm_dialects::shared::branch::successor_operands;
 use rilm_ir::{
     Attr, BlockId, Builder, InsertPoint, Module, OPERAND_SEGMENTS, Op, OpId, Region, RegionId, Result, Value, ValueId,
     ValueMap,
 };
 use rustc_hash::FxHashMap;
 
-use crate::rewrite::{operands, unsupported};
+use crate::rewrite::{operands, passed_to, unsupported};
 
 type LiveIn = FxHashMap<BlockId, BTreeSet<ValueId>>;
 
@@ -63,7 +62,7 @@ fn split_edges(module: &mut Module, region: RegionId, branch: OpId) -> Result {
         name if name == "cf.br" || op.successors().len() == 0 => return Ok(()),
         _ => return Err(unsupported(op, "in a region with tensors")),
     }
-    let passed = |edge| op.operands().slice(successor_operands(op, edge).unwrap_or_default()).ids().to_vec();
+    let passed = |edge| passed_to(op, edge).ids().to_vec();
     let edges: Vec<_> = op.successors().enumerate().map(|(edge, target)| (target.id(), passed(edge))).collect();
     for (edge, (target, arguments)) in edges.into_iter().enumerate() {
         let between = module.create_block(&[]);

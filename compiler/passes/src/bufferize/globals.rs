@@ -23,7 +23,7 @@ struct Table {
 
 impl Globals {
     /// A `memref.get_global` for an `arith.constant`. Equal constants share a global, and nothing is copied.
-    pub fn get(&mut self, b: &mut Builder<'_>, constant: OpId) -> Result<ValueId> {
+    pub(crate) fn get(&mut self, b: &mut Builder<'_>, constant: OpId) -> Result<ValueId> {
         let op = b.module.op(constant);
         let (Some(owner), Some(value)) = (op.symbol_table(), op.attr("value").cloned()) else {
             return Err(unsupported(op, "outside a module"));

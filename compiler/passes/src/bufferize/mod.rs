@@ -6,7 +6,6 @@
 //! that has to be handed on but is borrowed, or still needed, is copied. So ownership is always known statically.
 
 mod branches;
-mod carried;
 mod control;
 mod globals;
 mod kernels;
@@ -14,6 +13,7 @@ mod memory_ops;
 mod prepare;
 mod scope;
 mod tensor_ops;
+mod unchanged;
 
 use rilm_ir::{BlockId, Builder, Flag, Module, Op, OpId, Result, Type, ValueId};
 use rustc_hash::FxHashMap;
@@ -25,12 +25,12 @@ use crate::rewrite::{defined_by, erase_unused, unsupported};
 
 /// Replaces every tensor by a memref. A function reads its tensor arguments from memrefs with the identity layout, and
 /// returns new ones that its caller frees.
-pub fn bufferize(module: &mut Module) -> Result {
+pub(crate) fn bufferize(module: &mut Module) -> Result {
     prepare::prepare(module)?;
     let (root, mut bufferizer) = (module.root().id(), Bufferizer::default());
     bufferizer.convert_regions(module, root, &[])?;
     bufferizer.replaced.into_iter().rev().for_each(|op| module.erase(op));
-    carried::drop_unchanged(module);
+    unchanged::drop_unchanged(module);
     erase_unused(module, root);
     Ok(())
 }

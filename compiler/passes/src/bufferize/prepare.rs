@@ -3,7 +3,7 @@
 use rilm_dialects::shaped::dropped_dims;
 use rilm_ir::{Builder, InsertPoint, Module, OpId, Result, Value, ValueId, ValueMap};
 
-use super::{branches, carried};
+use super::{branches, unchanged};
 use crate::build::{self, Slice};
 use crate::fusion::is_free;
 use crate::rewrite::{defined_by, erase_unused, find_ops, operands, replace_ops};
@@ -12,7 +12,7 @@ use crate::size::queried_dim;
 pub(super) fn prepare(module: &mut Module) -> Result {
     let root = module.root().id();
     replace_ops(module, |op| op.is("util.optimization_barrier"), |b, op| Ok(Some(operands(b.module, op))))?;
-    carried::drop_unchanged(module);
+    unchanged::drop_unchanged(module);
     replace_ops(module, |op| op.is("tensor.dim"), |b, op| Ok(ask_size_at_once(b, op).map(|size| vec![size])))?;
     replace_ops(module, |op| op.is("vector.mask"), |b, op| Ok(unmask_write(b, op)))?;
     erase_unused(module, root);

@@ -19,26 +19,26 @@ pub(super) struct Scope {
 
 impl Scope {
     /// `root` is the tensor's buffer, if it has one yet.
-    pub fn record_use(&mut self, tensor: ValueId, position: usize, root: Option<ValueId>) {
+    pub(crate) fn record_use(&mut self, tensor: ValueId, position: usize, root: Option<ValueId>) {
         self.last_uses.insert(tensor, position);
         root.into_iter().for_each(|root| self.keep_for(root, tensor));
     }
 
-    pub fn advance(&mut self) {
+    pub(crate) fn advance(&mut self) {
         self.position += 1;
     }
 
     /// The buffer dies after the current op unless it is kept for a tensor.
-    pub fn own(&mut self, root: ValueId) {
+    pub(crate) fn own(&mut self, root: ValueId) {
         self.owned.insert(root, self.position);
         self.endings.push(Reverse((self.position, root)));
     }
 
-    pub fn disown(&mut self, root: ValueId) {
+    pub(crate) fn disown(&mut self, root: ValueId) {
         self.owned.remove(&root);
     }
 
-    pub fn keep_for(&mut self, root: ValueId, tensor: ValueId) {
+    pub(crate) fn keep_for(&mut self, root: ValueId, tensor: ValueId) {
         if let (Some(end), Some(&last_use)) = (self.owned.get_mut(&root), self.last_uses.get(&tensor))
             && last_use > *end
         {
@@ -47,12 +47,12 @@ impl Scope {
         }
     }
 
-    pub fn dies_within(&self, root: ValueId, ops_ahead: usize) -> bool {
+    pub(crate) fn dies_within(&self, root: ValueId, ops_ahead: usize) -> bool {
         self.owned.get(&root).is_some_and(|&end| end <= self.position + ops_ahead)
     }
 
     /// Gives up a buffer that no op after the current one needs.
-    pub fn pop_dead(&mut self) -> Option<ValueId> {
+    pub(crate) fn pop_dead(&mut self) -> Option<ValueId> {
         while let Some(&Reverse((end, root))) = self.endings.peek().filter(|ending| ending.0.0 <= self.position) {
             self.endings.pop();
             if self.owned.get(&root) == Some(&end) {

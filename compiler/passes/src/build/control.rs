@@ -18,7 +18,7 @@ fn yielding(
 }
 
 /// An `scf.for` over `[start, end, step]`. `body` gets the index and the carried values, and returns their next ones.
-pub fn for_loop(
+pub(crate) fn for_loop(
     b: &mut Builder<'_>,
     range: [Index; 3],
     inits: &[ValueId],
@@ -34,7 +34,7 @@ pub fn for_loop(
 type NestBody<'a> = dyn FnMut(&mut Builder<'_>, &[ValueId], &[ValueId]) -> Vec<ValueId> + 'a;
 
 /// One [`for_loop`] a range, the first outermost. `body` is called once, with all the indices.
-pub fn loop_nest(
+pub(crate) fn loop_nest(
     b: &mut Builder<'_>,
     ranges: &[[Index; 3]],
     inits: &[ValueId],
@@ -54,7 +54,7 @@ pub fn loop_nest(
 }
 
 /// An `scf.if` with results of these types.
-pub fn if_else(
+pub(crate) fn if_else(
     b: &mut Builder<'_>,
     condition: ValueId,
     types: &[Type],
@@ -66,7 +66,7 @@ pub fn if_else(
     results(b.module, op)
 }
 
-pub fn if_then(b: &mut Builder<'_>, condition: ValueId, then: impl FnOnce(&mut Builder<'_>)) {
+pub(crate) fn if_then(b: &mut Builder<'_>, condition: ValueId, then: impl FnOnce(&mut Builder<'_>)) {
     let then = yielding(b, &[], |b, _| {
         then(b);
         Vec::new()
@@ -76,6 +76,6 @@ pub fn if_then(b: &mut Builder<'_>, condition: ValueId, then: impl FnOnce(&mut B
 }
 
 /// Stops the program with the message unless the condition holds.
-pub fn assert(b: &mut Builder<'_>, condition: ValueId, message: &str) {
+pub(crate) fn assert(b: &mut Builder<'_>, condition: ValueId, message: &str) {
     b.op("cf.assert").operand(condition).attr("msg", Attr::string(message)).insert();
 }

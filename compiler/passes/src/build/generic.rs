@@ -6,7 +6,7 @@ use super::{Index, dialect_enum, empty};
 
 /// A generic on tensors or memrefs. `reductions` tells for each loop whether it is one. `body` gets an element of each
 /// input and output, and returns the new element of each output.
-pub fn generic(
+pub(crate) fn generic(
     b: &mut Builder<'_>,
     inputs: &[(ValueId, AffineMap)],
     outputs: &[(ValueId, AffineMap)],
@@ -23,7 +23,7 @@ pub fn generic(
 }
 
 /// [`generic`] with a finished body that no op owns.
-pub fn generic_with_region(
+pub(crate) fn generic_with_region(
     b: &mut Builder<'_>,
     inputs: &[(ValueId, AffineMap)],
     outputs: &[(ValueId, AffineMap)],
@@ -45,12 +45,12 @@ pub fn generic_with_region(
 }
 
 /// In the body of a generic, the index of one of its loops.
-pub fn loop_index(b: &mut Builder<'_>, dim: usize) -> ValueId {
+pub(crate) fn loop_index(b: &mut Builder<'_>, dim: usize) -> ValueId {
     b.op("linalg.index").attr("dim", Attr::i64(dim as i64)).value(Type::index())
 }
 
 /// A new tensor, of which `body` computes one element from an element of each input.
-pub fn tabulate(
+pub(crate) fn tabulate(
     b: &mut Builder<'_>,
     sizes: &[Index],
     element: Type,
@@ -63,18 +63,18 @@ pub fn tabulate(
 }
 
 /// A tensor whose every element is `scalar`.
-pub fn fill(b: &mut Builder<'_>, sizes: &[Index], scalar: ValueId) -> ValueId {
+pub(crate) fn fill(b: &mut Builder<'_>, sizes: &[Index], scalar: ValueId) -> ValueId {
     tabulate(b, sizes, b.ty(scalar), &[], |_, _| scalar)
 }
 
 /// A new tensor whose element at each index is that of `source` at `map(index)`.
-pub fn rearrange(b: &mut Builder<'_>, sizes: &[Index], source: ValueId, map: AffineMap) -> ValueId {
+pub(crate) fn rearrange(b: &mut Builder<'_>, sizes: &[Index], source: ValueId, map: AffineMap) -> ValueId {
     tabulate(b, sizes, b.ty(source).element(), &[(source, map)], |_, elements| elements[0])
 }
 
 /// Folds the inputs into `output`, a tensor. The loops that its map lacks are the reductions. `body` gets an element
 /// of each input and then the value so far.
-pub fn accumulate(
+pub(crate) fn accumulate(
     b: &mut Builder<'_>,
     inputs: &[(ValueId, AffineMap)],
     output: (ValueId, AffineMap),
@@ -86,7 +86,7 @@ pub fn accumulate(
 }
 
 /// Copies between memrefs of the same shape that do not overlap.
-pub fn copy(b: &mut Builder<'_>, from: ValueId, to: ValueId) {
+pub(crate) fn copy(b: &mut Builder<'_>, from: ValueId, to: ValueId) {
     if [from, to].iter().all(|&memref| b.ty(memref).layout().is_none()) {
         b.op("memref.copy").operands(&[from, to]).insert();
     } else {
@@ -96,6 +96,6 @@ pub fn copy(b: &mut Builder<'_>, from: ValueId, to: ValueId) {
 }
 
 /// [`loop_index`] of each of so many loops.
-pub fn loop_indices(b: &mut Builder<'_>, loops: usize) -> Vec<ValueId> {
+pub(crate) fn loop_indices(b: &mut Builder<'_>, loops: usize) -> Vec<ValueId> {
     (0..loops).map(|dim| loop_index(b, dim)).collect()
 }

@@ -1,19 +1,19 @@
 //! Arithmetic on indices, which makes no op where the answer is known.
 
-pub use rilm_dialects::shaped::Index;
+pub(crate) use rilm_dialects::shaped::Index;
 use rilm_ir::{AffineExpr, AffineOp, Attr, Builder, Type, ValueId};
 
 use super::{binary, constant};
 
 /// The index as a value.
-pub fn index(b: &mut Builder<'_>, index: impl Into<Index>) -> ValueId {
+pub(crate) fn index(b: &mut Builder<'_>, index: impl Into<Index>) -> ValueId {
     match index.into() {
         Index::Const(value) => constant(b, Attr::int(value, Type::index())),
         Index::Value(value) => value,
     }
 }
 
-pub fn index_values(b: &mut Builder<'_>, indices: &[Index]) -> Vec<ValueId> {
+pub(crate) fn index_values(b: &mut Builder<'_>, indices: &[Index]) -> Vec<ValueId> {
     indices.iter().map(|&each| index(b, each)).collect()
 }
 
@@ -34,14 +34,14 @@ fn of_constants(x: Index, y: Index, operation: impl FnOnce(i64, i64) -> Option<i
     operation(x.as_const()?, y.as_const()?).map(Index::Const)
 }
 
-pub fn add(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
+pub(crate) fn add(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
     fold_or_make(b, "arith.addi", (x.into(), y.into()), |x, y| match (x, y) {
         (Index::Const(0), other) | (other, Index::Const(0)) => Some(other),
         _ => of_constants(x, y, i64::checked_add),
     })
 }
 
-pub fn sub(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
+pub(crate) fn sub(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
     fold_or_make(b, "arith.subi", (x.into(), y.into()), |x, y| match y {
         Index::Const(0) => Some(x),
         _ if x == y => Some(Index::Const(0)),
@@ -49,7 +49,7 @@ pub fn sub(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Ind
     })
 }
 
-pub fn mul(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
+pub(crate) fn mul(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
     fold_or_make(b, "arith.muli", (x.into(), y.into()), |x, y| match (x, y) {
         (Index::Const(0), _) | (_, Index::Const(0)) => Some(Index::Const(0)),
         (Index::Const(1), other) | (other, Index::Const(1)) => Some(other),
@@ -67,11 +67,11 @@ fn quotient(
 }
 
 /// Rounds toward zero.
-pub fn div(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
+pub(crate) fn div(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
     quotient(b, "arith.divsi", (x.into(), y.into()), i64::checked_div)
 }
 
-pub fn ceil_div(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
+pub(crate) fn ceil_div(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
     quotient(b, "arith.ceildivsi", (x.into(), y.into()), |x, y| AffineOp::CeilDiv.evaluate(x, y))
 }
 
@@ -80,7 +80,7 @@ fn floor_div(b: &mut Builder<'_>, x: Index, y: Index) -> Index {
 }
 
 /// What [`div`] leaves.
-pub fn rem(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
+pub(crate) fn rem(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
     fold_or_make(b, "arith.remsi", (x.into(), y.into()), |x, y| match y {
         Index::Const(1) => Some(Index::Const(0)),
         _ => of_constants(x, y, i64::checked_rem),
@@ -91,16 +91,16 @@ fn extreme(b: &mut Builder<'_>, name: &str, operands: (Index, Index), pick: fn(i
     fold_or_make(b, name, operands, |x, y| if x == y { Some(x) } else { of_constants(x, y, |x, y| Some(pick(x, y))) })
 }
 
-pub fn min(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
+pub(crate) fn min(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
     extreme(b, "arith.minsi", (x.into(), y.into()), i64::min)
 }
 
-pub fn max(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
+pub(crate) fn max(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>) -> Index {
     extreme(b, "arith.maxsi", (x.into(), y.into()), i64::max)
 }
 
 /// The value of an affine expression.
-pub fn affine(b: &mut Builder<'_>, expr: &AffineExpr, dims: &[Index], symbols: &[Index]) -> Index {
+pub(crate) fn affine(b: &mut Builder<'_>, expr: &AffineExpr, dims: &[Index], symbols: &[Index]) -> Index {
     let (op, sides) = match expr {
         AffineExpr::Dim(position) => return dims[*position],
         AffineExpr::Symbol(position) => return symbols[*position],
@@ -121,6 +121,6 @@ pub fn affine(b: &mut Builder<'_>, expr: &AffineExpr, dims: &[Index], symbols: &
     }
 }
 
-pub fn product(b: &mut Builder<'_>, factors: &[Index]) -> Index {
+pub(crate) fn product(b: &mut Builder<'_>, factors: &[Index]) -> Index {
     factors.iter().fold(Index::Const(1), |product, &factor| mul(b, product, factor))
 }

@@ -7,9 +7,9 @@ mod reshape;
 mod scalar;
 mod shaped;
 
-pub use control::*;
-pub use generic::*;
-pub use index::*;
-pub use reshape::*;
-pub use scalar::*;
-pub use shaped::*;
+pub(crate) use control::*;
+pub(crate) use generic::*;
+pub(crate) use index::*;
+pub(crate) use reshape::*;
+pub(crate) use scalar::*;
+pub(crate) use shaped::*;

@@ -11,7 +11,7 @@ use super::{Index, cast, static_shape};
 use crate::size::Size;
 
 /// Makes one dimension of each group. A memref's groups must be contiguous.
-pub fn collapse(b: &mut Builder<'_>, source: ValueId, groups: &[Range<usize>]) -> ValueId {
+pub(crate) fn collapse(b: &mut Builder<'_>, source: ValueId, groups: &[Range<usize>]) -> ValueId {
     let ty = b.ty(source);
     if groups.len() == ty.rank() {
         return source;
@@ -24,7 +24,7 @@ pub fn collapse(b: &mut Builder<'_>, source: ValueId, groups: &[Range<usize>]) -
 }
 
 /// Splits each dimension into a group of `sizes`.
-pub fn expand(b: &mut Builder<'_>, mut source: ValueId, groups: &[Range<usize>], sizes: &[Index]) -> ValueId {
+pub(crate) fn expand(b: &mut Builder<'_>, mut source: ValueId, groups: &[Range<usize>], sizes: &[Index]) -> ValueId {
     let (ty, shape) = (b.ty(source), static_shape(sizes));
     if ty.is_tensor() {
         source = cast(b, source, ty.with_shape(&collapsed_shape(&shape, groups)));
@@ -47,7 +47,7 @@ pub(crate) fn reshape_source(value: Value<'_>) -> Option<Value<'_>> {
 }
 
 /// A ranked tensor with other sizes, in as few ops as its origin allows.
-pub fn reshape(b: &mut Builder<'_>, tensor: ValueId, sizes: &[Index]) -> ValueId {
+pub(crate) fn reshape(b: &mut Builder<'_>, tensor: ValueId, sizes: &[Index]) -> ValueId {
     const FURTHEST_ORIGIN: usize = 8;
     let target =
         Shape { written: static_shape(sizes), sizes: sizes.iter().map(|&size| Size::of(b.module, size)).collect() };

@@ -1,13 +1,13 @@
 //! Tensors and memrefs.
 
-pub use rilm_dialects::shaped::Slice;
+pub(crate) use rilm_dialects::shaped::Slice;
 use rilm_ir::{Attr, Builder, DYNAMIC, OpBuilder, Type, ValueId, static_product, static_sum};
 
 use super::{Index, index};
 use crate::size::Size;
 
 /// The size of a dimension of a ranked tensor or memref. It is a constant exactly where the type's is.
-pub fn dim(b: &mut Builder<'_>, value: ValueId, dim: usize) -> Index {
+pub(crate) fn dim(b: &mut Builder<'_>, value: ValueId, dim: usize) -> Index {
     let ty = b.ty(value);
     if ty.shape()[dim] != DYNAMIC {
         return Index::Const(ty.shape()[dim]);
@@ -30,12 +30,12 @@ pub fn dim(b: &mut Builder<'_>, value: ValueId, dim: usize) -> Index {
     })
 }
 
-pub fn dims(b: &mut Builder<'_>, value: ValueId) -> Vec<Index> {
+pub(crate) fn dims(b: &mut Builder<'_>, value: ValueId) -> Vec<Index> {
     (0..b.ty(value).rank()).map(|position| dim(b, value, position)).collect()
 }
 
 /// The sizes as a type holds them.
-pub fn static_shape(sizes: &[Index]) -> Vec<i64> {
+pub(crate) fn static_shape(sizes: &[Index]) -> Vec<i64> {
     sizes.iter().map(|size| size.or_dynamic()).collect()
 }
 
@@ -44,24 +44,24 @@ pub(super) fn dynamic_values(indices: &[Index]) -> Vec<ValueId> {
 }
 
 /// A `tensor.empty`.
-pub fn empty(b: &mut Builder<'_>, sizes: &[Index], element: Type) -> ValueId {
+pub(crate) fn empty(b: &mut Builder<'_>, sizes: &[Index], element: Type) -> ValueId {
     b.value("tensor.empty", &dynamic_values(sizes), Type::tensor(&static_shape(sizes), element))
 }
 
 /// A `memref.alloc`.
-pub fn alloc(b: &mut Builder<'_>, sizes: &[Index], element: Type) -> ValueId {
+pub(crate) fn alloc(b: &mut Builder<'_>, sizes: &[Index], element: Type) -> ValueId {
     let ty = Type::memref(&static_shape(sizes), element);
     b.op("memref.alloc").operands(&dynamic_values(sizes)).operands(&[]).value(ty)
 }
 
 /// An element of a tensor or a memref.
-pub fn load(b: &mut Builder<'_>, source: ValueId, indices: &[ValueId]) -> ValueId {
+pub(crate) fn load(b: &mut Builder<'_>, source: ValueId, indices: &[ValueId]) -> ValueId {
     let ty = b.ty(source);
     let name = if ty.is_memref() { "memref.load" } else { "tensor.extract" };
     b.op(name).operand(source).operands(indices).value(ty.element())
 }
 
-pub fn store(b: &mut Builder<'_>, value: ValueId, memref: ValueId, indices: &[ValueId]) {
+pub(crate) fn store(b: &mut Builder<'_>, value: ValueId, memref: ValueId, indices: &[ValueId]) {
     b.op("memref.store").operands(&[value, memref]).operands(indices).insert();
 }
 
@@ -90,20 +90,25 @@ fn kept<T: Copy>(items: &[T], dropped: &[usize]) -> Vec<T> {
 }
 
 /// `window` is the offsets, sizes and strides. The result lacks the `dropped` dimensions, whose size is 1.
-pub fn extract_slice(b: &mut Builder<'_>, source: ValueId, window: [&[Index]; 3], dropped: &[usize]) -> ValueId {
+pub(crate) fn extract_slice(b: &mut Builder<'_>, source: ValueId, window: [&[Index]; 3], dropped: &[usize]) -> ValueId {
     let window = [&accepted_offsets(b, source, window), window[1], window[2]];
     let ty = b.ty(source).with_shape(&kept(&static_shape(window[1]), dropped));
     with_window(b.op("tensor.extract_slice").operand(source), window).value(ty)
 }
 
-pub fn insert_slice(b: &mut Builder<'_>, source: ValueId, destination: ValueId, window: [&[Index]; 3]) -> ValueId {
+pub(crate) fn insert_slice(
+    b: &mut Builder<'_>,
+    source: ValueId,
+    destination: ValueId,
+    window: [&[Index]; 3],
+) -> ValueId {
     let window = [&accepted_offsets(b, destination, window), window[1], window[2]];
     let ty = b.ty(destination);
     with_window(b.op("tensor.insert_slice").operand(source).operand(destination), window).value(ty)
 }
 
 /// [`extract_slice`] for a memref with strides.
-pub fn subview(b: &mut Builder<'_>, source: ValueId, window: [&[Index]; 3], dropped: &[usize]) -> ValueId {
+pub(crate) fn subview(b: &mut Builder<'_>, source: ValueId, window: [&[Index]; 3], dropped: &[usize]) -> ValueId {
     let window = [&accepted_offsets(b, source, window), window[1], window[2]];
     let ty = b.ty(source);
     let (strides, offset) = ty.strides_and_offset().expect("a strided memref");
@@ -118,7 +123,7 @@ pub fn subview(b: &mut Builder<'_>, source: ValueId, window: [&[Index]; 3], drop
 }
 
 /// A `tensor.cast` or `memref.cast`, unless the value has that type.
-pub fn cast(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
+pub(crate) fn cast(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
     if b.ty(value) == ty {
         return value;
     }
@@ -126,7 +131,11 @@ pub fn cast(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
 }
 
 /// Sizes for a new value of this ranked type: its own where it has them, and otherwise those that `size` gives.
-pub fn sizes_for(b: &mut Builder<'_>, ty: Type, mut size: impl FnMut(&mut Builder<'_>, usize) -> Index) -> Vec<Index> {
+pub(crate) fn sizes_for(
+    b: &mut Builder<'_>,
+    ty: Type,
+    mut size: impl FnMut(&mut Builder<'_>, usize) -> Index,
+) -> Vec<Index> {
     let entry = |(dim, &known): (usize, &i64)| match known {
         DYNAMIC => {
             let size = size(b, dim);
@@ -138,37 +147,37 @@ pub fn sizes_for(b: &mut Builder<'_>, ty: Type, mut size: impl FnMut(&mut Builde
 }
 
 /// Sizes for a new value of this ranked type, with `dynamic` for those that it lacks.
-pub fn sizes_with(ty: Type, dynamic: &[ValueId]) -> Vec<Index> {
+pub(crate) fn sizes_with(ty: Type, dynamic: &[ValueId]) -> Vec<Index> {
     let mut dynamic = dynamic.iter().map(|&size| Index::Value(size));
     ty.shape().iter().filter_map(|&size| if size == DYNAMIC { dynamic.next() } else { Some(size.into()) }).collect()
 }
 
 /// That part of a tensor or a memref, at the same rank.
-pub fn slice(b: &mut Builder<'_>, source: ValueId, slice: &Slice) -> ValueId {
+pub(crate) fn slice(b: &mut Builder<'_>, source: ValueId, slice: &Slice) -> ValueId {
     let take = if b.ty(source).is_memref() { subview } else { extract_slice };
     take(b, source, slice.lists(), &[])
 }
 
 /// The tensor with one element replaced.
-pub fn insert(b: &mut Builder<'_>, element: ValueId, tensor: ValueId, indices: &[ValueId]) -> ValueId {
+pub(crate) fn insert(b: &mut Builder<'_>, element: ValueId, tensor: ValueId, indices: &[ValueId]) -> ValueId {
     let ty = b.ty(tensor);
     b.op("tensor.insert").operands(&[element, tensor]).operands(indices).value(ty)
 }
 
 /// A new memref with the same elements.
-pub fn clone_memref(b: &mut Builder<'_>, memref: ValueId) -> ValueId {
+pub(crate) fn clone_memref(b: &mut Builder<'_>, memref: ValueId) -> ValueId {
     let sizes = dims(b, memref);
     let clone = alloc(b, &sizes, b.ty(memref).element());
     super::copy(b, memref, clone);
     clone
 }
 
-pub fn dealloc(b: &mut Builder<'_>, memref: ValueId) {
+pub(crate) fn dealloc(b: &mut Builder<'_>, memref: ValueId) {
     b.op("memref.dealloc").operand(memref).insert();
 }
 
 /// Stores a tensor's elements in a memref of its shape.
-pub fn write_tensor(b: &mut Builder<'_>, tensor: ValueId, memref: ValueId) {
+pub(crate) fn write_tensor(b: &mut Builder<'_>, tensor: ValueId, memref: ValueId) {
     let op = b.op("bufferization.materialize_in_destination");
     op.operands(&[tensor, memref]).attr("writable", Attr::unit()).insert();
 }

@@ -10,6 +10,14 @@ use rilm_ir::{
 use super::{Folded, Rewrite};
 use crate::rewrite::defined_by;
 
+/// A map with more parts stays in its own op, since each step of a chain may double what it takes in.
+const LARGEST_ABSORBED: usize = 100;
+
+fn is_small(map: &AffineMap) -> bool {
+    let mut parts = 0..LARGEST_ABSORBED;
+    !map.results.iter().any(|result| result.any(&mut |_| parts.next().is_none()))
+}
+
 fn map_of(op: Op<'_>) -> Option<&AffineMap> {
     op.attr("map")?.as_affine_map()
 }
@@ -53,7 +61,7 @@ impl<'m> Operands<'m> {
         // One level at a time, so that a long chain costs no more than its length.
         let inner = defined_by(value, "affine.apply")
             .filter(|inner| inner.operands().iter().all(|value| defined_by(value, "affine.apply").is_none()));
-        if let Some((inner, map)) = inner.and_then(|inner| Some((inner, map_of(inner)?))) {
+        if let Some((inner, map)) = inner.and_then(|inner| Some((inner, map_of(inner).filter(|map| is_small(map))?))) {
             return self.absorb(map, &inner.operands().iter().collect_vec(), is_symbolic).remove(0);
         }
         let is_symbol = is_symbolic

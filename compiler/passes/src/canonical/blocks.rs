@@ -1,33 +1,18 @@
 //! Jumps that are decided, and blocks that nothing reaches or that can join another.
 
 use itertools::Itertools;
-use rilm_ir::{Block, BlockId, Builder, InsertPoint, Module, Op, OpId, Region, RegionId, Value, ValueId, Values};
+use rilm_ir::{Block, BlockId, Builder, InsertPoint, Module, Op, OpId, Region, RegionId, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rewrite;
 use super::branches::move_ops;
+use crate::rewrite::passed_to;
 
 /// A successor with the values that it is given.
 type Edge = (BlockId, Vec<ValueId>);
 
-/// The operands that a terminator of cf passes to each of its successors.
-pub fn successor_operands(op: Op<'_>) -> Vec<Values<'_>> {
-    match op.name() {
-        "cf.br" => vec![op.operands()],
-        "cf.cond_br" => vec![op.operand_group(1), op.operand_group(2)],
-        "cf.switch" => {
-            let ends = op.ints_attr("case_operand_segments").into_iter().scan(0, |end, length| {
-                *end += length as usize;
-                Some(op.operand_group(2).slice(*end - length as usize..*end))
-            });
-            std::iter::once(op.operand_group(1)).chain(ends).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
 fn edges(op: Op<'_>) -> Vec<Edge> {
-    op.successors().zip(successor_operands(op)).map(|(block, passed)| (block.id(), passed.ids().to_vec())).collect()
+    op.successors().enumerate().map(|(edge, block)| (block.id(), passed_to(op, edge).ids().to_vec())).collect()
 }
 
 /// Where an edge leads if its block does nothing but jump on, to a block that does more.
@@ -84,10 +69,9 @@ fn erase_unreachable(module: &mut Module, region: RegionId) -> bool {
             pending.extend(block.successors());
         }
     }
-    let unreachable =
-        module.region(region).blocks().map(Block::id).filter(|block| !reached.contains(block)).collect_vec();
-    unreachable.iter().for_each(|&block| module.erase_block(block));
-    !unreachable.is_empty()
+    let count = module.region(region).blocks().len();
+    module.erase_blocks(region, |block| !reached.contains(&block));
+    reached.len() < count
 }
 
 /// Appends each block that only one `cf.br` reaches to the block of that branch.
@@ -100,15 +84,17 @@ fn join_blocks(module: &mut Module, region: RegionId) -> bool {
         .flat_map(Block::successors)
         .for_each(|target| *entries.entry(target.id()).or_default() += 1);
     let only_target = |branch: Op<'_>| branch.successors().next().map(Block::id);
-    for &block in &blocks {
+    let mut joined = FxHashSet::default();
+    for block in blocks {
         while let Some(branch) = module.block(block).last().filter(|last| last.is("cf.br"))
             && let Some(target) = only_target(branch).filter(|&target| target != block && entries[&target] == 1)
         {
             let (branch, passed) = (branch.id(), branch.operands().ids().to_vec());
             module.erase(branch);
             move_ops(module, target, &passed, InsertPoint::End(block));
-            module.erase_block(target);
+            joined.insert(target);
         }
     }
-    module.region(region).blocks().len() < blocks.len()
+    module.erase_blocks(region, |block| joined.contains(&block));
+    !joined.is_empty()
 }

@@ -1,11 +1,12 @@
 //! Structured branches that are decided, or that yield more than is needed.
 
 use itertools::Itertools;
-use rilm_ir::{Block, BlockId, Builder, InsertPoint, Module, Op, OpId, Region, RegionId, Value, ValueId, Values};
+use rilm_ir::{Block, BlockId, Builder, InsertPoint, Module, Op, OpId, Region, RegionId, Value, ValueId};
 
 use super::Rewrite;
 use super::arith::negation_of;
 use crate::build;
+use crate::carried::without_results;
 
 pub(super) fn rewrite(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
     let op = b.module.op(id);
@@ -50,43 +51,12 @@ pub(super) fn terminator(region: Region<'_>) -> Option<Op<'_>> {
     region.entry()?.last()
 }
 
-pub(super) fn kept(values: Values<'_>, keep: &[bool]) -> Vec<ValueId> {
-    values.ids().iter().zip(keep).filter(|(_, keep)| **keep).map(|(&value, _)| value).collect()
-}
-
-/// A copy of a region op with other operands, which takes over its regions and yields only the results to `keep`.
-/// Each of the others is replaced by its entry in `known`.
-pub(super) fn without_results(
-    b: &mut Builder<'_>,
-    id: OpId,
-    operands: &[ValueId],
-    keep: &[bool],
-    known: &[ValueId],
-) -> Rewrite {
-    let op = b.module.op(id);
-    let (name, attrs) = (op.name(), op.attrs().to_vec());
-    let types = kept(op.results(), keep).into_iter().map(|result| b.ty(result)).collect_vec();
-    let yields = op.regions().filter_map(terminator).map(|end| (end.id(), kept(end.operands(), keep))).collect_vec();
-    let regions = op.regions().map(Region::id).collect_vec();
-    yields.into_iter().for_each(|(end, values)| b.module.set_operands(end, &values));
-    let regions = regions.into_iter().map(|region| b.module.take_region(region)).collect_vec();
-    let new = regions
-        .into_iter()
-        .fold(b.op(name).operands(operands).attrs(attrs).results(&types), |new, region| new.region(region))
-        .insert();
-    let mut results = crate::rewrite::results(b.module, new).into_iter();
-    Rewrite::Replace(
-        keep.iter().zip(known).map(|(&keep, &known)| keep.then(|| results.next()).flatten().unwrap_or(known)).collect(),
-    )
-}
-
 fn simplify_if(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
     let op = b.module.op(id);
     let (condition, then, otherwise) = (op.operand(0), op.region(0), op.region(1));
     let ends = [terminator(then)?, terminator(otherwise)?];
     if op.results().is_empty() && ends[1].prev().is_none() {
-        let block = otherwise.entry()?.id();
-        b.module.erase_block(block);
+        b.module.erase_blocks(otherwise.id(), |_| true);
         return Some(Rewrite::InPlace);
     }
     if let Some(flag) = negation_of(condition) {
@@ -104,9 +74,11 @@ fn simplify_if(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
     let choices = (0..keep.len())
         .map(|at| (!keep[at] && !op.result(at).is_unused()).then(|| ends.map(|end| end.operand(at).id())));
     let (choices, condition) = (choices.collect_vec(), condition.id());
+    // Any value will do for a result that is unused.
     let known = choices
         .into_iter()
-        .map(|choice| choice.map_or(condition, |[x, y]| build::select(b, condition, x, y)))
-        .collect_vec();
-    Some(without_results(b, id, &[condition], &keep, &known))
+        .zip(keep)
+        .map(|(choice, keep)| (!keep).then(|| choice.map_or(condition, |[x, y]| build::select(b, condition, x, y))));
+    let known = known.collect_vec();
+    Some(Rewrite::Replace(without_results(b, id, &known)))
 }

@@ -1,7 +1,9 @@
 //! Common subexpression elimination.
 
+use std::hash::{BuildHasher, Hash, Hasher};
+
 use rilm_ir::{Block, BlockId, Flag, Module, NamedAttr, Op, OpId, Region, RegionId, Result, Type, ValueId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 use smallvec::SmallVec;
 
 use super::effects::{Effect, is_dead};
@@ -16,6 +18,8 @@ struct Key {
     types: SmallVec<[Type; 1]>,
     /// For an op that reads memory, a number that changes with each block and each write.
     epoch: Option<usize>,
+    /// The [`fingerprint`] of the regions, where that is wanted.
+    regions: u64,
 }
 
 impl Key {
@@ -24,12 +28,28 @@ impl Key {
         if op.has(Flag::Commutative) {
             operands.sort_unstable();
         }
-        Key { name: op.name(), operands, attrs: op.attrs().to_vec(), types: op.results().types().collect(), epoch }
+        let (attrs, types) = (op.attrs().to_vec(), op.results().types().collect());
+        Key { name: op.name(), operands, attrs, types, epoch, regions: 0 }
     }
 }
 
+/// A number that ops with the same regions share, and that others seldom do.
+fn fingerprint(op: Op<'_>) -> u64 {
+    let (mut hasher, mut inside) = (FxHasher::default(), FxHashSet::<ValueId>::default());
+    if op.regions().len() > 0 {
+        op.walk(&mut |inner| {
+            inside.extend(inner.results().ids().iter().chain(inner.regions().flat_map(|region| region.args().ids())));
+            // A sum, since the operands may commute.
+            let outside = inner.operands().ids().iter().filter(|value| !inside.contains(value));
+            let outside = outside.map(|value| FxBuildHasher.hash_one(value)).fold(0, u64::wrapping_add);
+            (inner.name(), inner.attrs(), outside).hash(&mut hasher);
+        });
+    }
+    hasher.finish()
+}
+
 /// Replaces each op that computes what an op before it has computed, and erases ops that were unused already.
-pub fn eliminate_common_subexpressions(module: &mut Module) -> Result {
+pub(crate) fn eliminate_common_subexpressions(module: &mut Module) -> Result {
     let mut search = Search::default();
     search.regions_of(module, module.root().id());
     search.spare.into_iter().for_each(|op| module.erase(op));
@@ -97,7 +117,7 @@ impl Search {
 
     fn share(&mut self, module: &mut Module, id: OpId, epoch: Option<usize>) {
         let op = module.op(id);
-        let key = Key::new(op, op.operands().ids().iter().copied(), epoch);
+        let key = Key { regions: fingerprint(op), ..Key::new(op, op.operands().ids().iter().copied(), epoch) };
         let candidates = self.visible.entry(key.clone()).or_default();
         let Some(&earlier) =
             candidates.iter().find(|&&earlier| same_regions(module.op(earlier), op, &mut FxHashMap::default()))

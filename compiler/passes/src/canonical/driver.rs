@@ -11,7 +11,7 @@ const MOST_ROUNDS: usize = 10;
 const MOST_CHANGES_PER_OP: usize = 20;
 
 /// Folds constants, simplifies ops and removes dead code.
-pub fn canonicalize(module: &mut Module) -> Result {
+pub(crate) fn canonicalize(module: &mut Module) -> Result {
     blocks::simplify_blocks(module);
     for _ in 0..MOST_ROUNDS {
         let mut driver = Driver { module, pending: Vec::new(), is_pending: Vec::new() };

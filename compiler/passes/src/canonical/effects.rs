@@ -14,7 +14,7 @@ pub(super) enum Effect {
 }
 
 impl Effect {
-    pub fn of(op: Op<'_>) -> Effect {
+    pub(crate) fn of(op: Op<'_>) -> Effect {
         let nested = || op.children().map(Effect::of).max().unwrap_or(Effect::None);
         let has_destination = op.implements("DestinationStyleOpInterface");
         let has_memref = op.operands().types().any(Type::is_memref);

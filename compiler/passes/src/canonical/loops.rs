@@ -4,11 +4,12 @@ use itertools::Itertools;
 use rilm_ir::{Builder, Op, OpId, Value, ValueId};
 
 use super::Rewrite;
-use super::branches::{inline_region, kept, terminator, without_results};
+use super::branches::{inline_region, terminator};
+use crate::carried::{BOUNDS, without_results};
 
 pub(super) fn rewrite(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
     let op = Some(b.module.op(id)).filter(|op| op.is("scf.for"))?;
-    let inits = op.operands().slice(3..);
+    let inits = op.operands().slice(BOUNDS..);
     match trip_count(op) {
         Some(0) => Some(Rewrite::Replace(inits.ids().to_vec())),
         Some(1) => {
@@ -47,22 +48,13 @@ fn trip_count(op: Op<'_>) -> Option<u128> {
 
 fn drop_carried(b: &mut Builder<'_>, id: OpId) -> Option<Rewrite> {
     let op = b.module.op(id);
-    let (body, end, inits) = (op.body()?, terminator(op.region(0))?, op.operands().slice(3..));
-    let matters = |(at, init): (usize, Value<'_>)| {
+    let (body, end, inits) = (op.body()?, terminator(op.region(0))?, op.operands().slice(BOUNDS..));
+    let matters = |at: usize, init: Value<'_>| {
         let (carried, yielded) = (body.arg(at + 1), end.operand(at));
         let is_steady = yielded.id() == carried.id() || yielded.id() == init.id();
         let is_ignored = carried.is_unused() && op.result(at).is_unused();
         !is_steady && !is_ignored
     };
-    let keep = inits.iter().enumerate().map(matters).collect_vec();
-    if keep.iter().all(|&keep| keep) {
-        return None;
-    }
-    let operands = [op.operands().slice(..3).ids(), &kept(inits, &keep)].concat();
-    let (body, inits) = (body.id(), inits.ids().to_vec());
-    for at in (0..keep.len()).rev().filter(|&at| !keep[at]) {
-        b.module.replace_all_uses(b.module.block(body).arg(at + 1).id(), inits[at]);
-        b.module.remove_argument(body, at + 1);
-    }
-    Some(without_results(b, id, &operands, &keep, &inits))
+    let known = inits.iter().enumerate().map(|(at, init)| (!matters(at, init)).then_some(init.id())).collect_vec();
+    known.iter().any(Option::is_some).then(|| Rewrite::Replace(without_results(b, id, &known)))
 }

@@ -21,9 +21,8 @@ mod vector;
 
 use rilm_ir::{Attr, Builder, Op, OpId, Value, ValueId};
 
-pub use self::blocks::successor_operands;
-pub use self::cse::eliminate_common_subexpressions;
-pub use self::driver::canonicalize;
+pub(crate) use self::cse::eliminate_common_subexpressions;
+pub(crate) use self::driver::canonicalize;
 
 /// What a result is known to be.
 #[derive(Clone)]

@@ -11,7 +11,7 @@ use crate::build::{self, Index};
 
 /// The value in each lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Lanes {
+pub(crate) enum Lanes {
     Uniform(ValueId),
     /// The index in the first lane, and the step to each next one.
     Ramp(ValueId, i64),
@@ -20,7 +20,7 @@ pub enum Lanes {
 
 impl Lanes {
     /// A value of the span's width.
-    pub fn widened(self, b: &mut Builder<'_>, span: Span) -> ValueId {
+    pub(crate) fn widened(self, b: &mut Builder<'_>, span: Span) -> ValueId {
         match self {
             Lanes::Uniform(scalar) if span.width > 1 => lanes::broadcast(b, scalar, span.width),
             Lanes::Uniform(value) | Lanes::Varying(value) => value,
@@ -54,7 +54,7 @@ impl Lanes {
     }
 }
 
-pub struct Body<'a> {
+pub(crate) struct Body<'a> {
     nest: &'a Nest,
     schedule: &'a Schedule,
     span: Span,
@@ -65,12 +65,12 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub fn new(nest: &'a Nest, schedule: &'a Schedule, span: Span, loaded: &ValueMap) -> Body<'a> {
+    pub(crate) fn new(nest: &'a Nest, schedule: &'a Schedule, span: Span, loaded: &ValueMap) -> Body<'a> {
         let values = loaded.iter().map(|(&value, &scalar)| (value, Lanes::Uniform(scalar))).collect();
         Body { nest, schedule, span, values, done: FxHashMap::default(), widened: FxHashMap::default() }
     }
 
-    pub fn bind(&mut self, value: ValueId, lanes: Lanes) {
+    pub(crate) fn bind(&mut self, value: ValueId, lanes: Lanes) {
         self.values.insert(value, lanes);
     }
 
@@ -83,7 +83,7 @@ impl<'a> Body<'a> {
     }
 
     /// The next value of each output, once the inputs are bound.
-    pub fn run(&mut self, b: &mut Builder<'_>, currents: &[Option<ValueId>]) -> Vec<ValueId> {
+    pub(crate) fn run(&mut self, b: &mut Builder<'_>, currents: &[Option<ValueId>]) -> Vec<ValueId> {
         let (nest, held) = (self.nest, if self.span.width == 1 { Lanes::Uniform } else { Lanes::Varying });
         for (output, current) in nest.outputs.iter().zip(currents) {
             self.values.extend(current.map(|current| (output.current, held(current))));

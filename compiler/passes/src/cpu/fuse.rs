@@ -21,13 +21,13 @@ const FEWEST_ROWS: i64 = 4;
 const MOST_MEMBERS: usize = 16;
 
 /// Nests whose first loops cut every buffer that any of them writes into the same rows.
-pub struct Group {
+pub(crate) struct Group {
     pub members: Vec<Member>,
     rows: Extent,
 }
 
 /// Groups each member with those before it where it can.
-pub fn group_by_rows(module: &Module, target: &Target, members: Vec<Member>) -> Vec<Group> {
+pub(crate) fn group_by_rows(module: &Module, target: &Target, members: Vec<Member>) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     for member in members {
         match groups.last_mut().and_then(|group| Some((group.rows_with(module, target, &member.nest)?, group))) {
@@ -99,7 +99,7 @@ impl Group {
     }
 
     /// The buffers that nothing outside the group uses, with the length of a row. A block of each is enough.
-    pub fn temporaries(&self, module: &Module) -> Vec<(ValueId, i64)> {
+    pub(crate) fn temporaries(&self, module: &Module) -> Vec<(ValueId, i64)> {
         let block = module.op(self.members[0].op).block();
         let is_inside =
             |op: &OpId| module.op(*op).is("memref.dealloc") || self.members.iter().any(|member| member.op == *op);
@@ -114,7 +114,7 @@ impl Group {
     }
 
     /// Runs every nest on one block of rows before the next block. All buffers but the temporaries are flat.
-    pub fn emit(&self, b: &mut Builder<'_>, target: &Target, temporaries: &[(ValueId, i64)]) {
+    pub(crate) fn emit(&self, b: &mut Builder<'_>, target: &Target, temporaries: &[(ValueId, i64)]) {
         let work = |nest: &Nest| cycles(nest, &Schedule::choose(b.module, target, &mut nest.clone(), None));
         let work: f64 = self.nests().map(work).sum();
         let block = self.block_rows(work);

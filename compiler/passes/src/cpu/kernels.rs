@@ -10,7 +10,7 @@ use super::{KERNEL, Target, pack, tasks};
 use crate::nest::runs::{Member, lower_generics};
 
 /// Each kernel becomes an `scf.execute_region` that is marked with [`KERNEL`].
-pub fn vectorize_kernels(module: &mut Module, target: &Target) -> Result {
+pub(crate) fn vectorize_kernels(module: &mut Module, target: &Target) -> Result {
     lower_generics(module, |module, run| vectorize_run(module, target, run))?;
     crate::math::expand_spirv(module)
 }

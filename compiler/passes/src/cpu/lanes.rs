@@ -8,10 +8,10 @@ use rilm_ir::{Attr, Builder, Dense, Type, ValueId};
 use crate::build::{self, Index};
 
 /// A load may skip this far from one element to the next, and still be one load.
-pub const WIDEST_GAP: i64 = 4;
+pub(crate) const WIDEST_GAP: i64 = 4;
 
 /// The fewest ranges that hold all offsets, with no step longer than `gap` inside one.
-pub fn runs(offsets: &[i64], gap: i64) -> Vec<Range<i64>> {
+pub(crate) fn runs(offsets: &[i64], gap: i64) -> Vec<Range<i64>> {
     let singles = offsets.iter().sorted_unstable().map(|&offset| offset..offset + 1);
     singles
         .coalesce(|run, next| if next.end - run.end <= gap { Ok(run.start..next.end) } else { Err((run, next)) })
@@ -22,7 +22,7 @@ fn length(b: &Builder<'_>, vector: ValueId) -> i64 {
     b.ty(vector).shape()[0]
 }
 
-pub fn broadcast(b: &mut Builder<'_>, scalar: ValueId, width: i64) -> ValueId {
+pub(crate) fn broadcast(b: &mut Builder<'_>, scalar: ValueId, width: i64) -> ValueId {
     let ty = Type::vector(&[width], b.ty(scalar));
     match b.module.value(scalar).constant().filter(|value| value.as_bits().is_some()).cloned() {
         Some(value) => build::constant(b, build::splat_attr(value, ty)),
@@ -30,12 +30,12 @@ pub fn broadcast(b: &mut Builder<'_>, scalar: ValueId, width: i64) -> ValueId {
     }
 }
 
-pub fn constants(b: &mut Builder<'_>, element: Type, values: &[i64]) -> ValueId {
+pub(crate) fn constants(b: &mut Builder<'_>, element: Type, values: &[i64]) -> ValueId {
     let ty = Type::vector(&[values.len() as i64], element);
     build::constant(b, Attr::dense(Dense::from_ints(ty, values.iter().copied())))
 }
 
-pub fn shuffle(b: &mut Builder<'_>, x: ValueId, y: ValueId, lanes: impl IntoIterator<Item = i64>) -> ValueId {
+pub(crate) fn shuffle(b: &mut Builder<'_>, x: ValueId, y: ValueId, lanes: impl IntoIterator<Item = i64>) -> ValueId {
     let lanes: Vec<_> = lanes.into_iter().collect();
     if lanes.iter().copied().eq(0..length(b, x)) {
         return x;
@@ -44,11 +44,11 @@ pub fn shuffle(b: &mut Builder<'_>, x: ValueId, y: ValueId, lanes: impl IntoIter
     b.op("vector.shuffle").operands(&[x, y]).attr("mask", Attr::i64_array(lanes)).value(ty)
 }
 
-pub fn reverse(b: &mut Builder<'_>, vector: ValueId) -> ValueId {
+pub(crate) fn reverse(b: &mut Builder<'_>, vector: ValueId) -> ValueId {
     shuffle(b, vector, vector, (0..length(b, vector)).rev())
 }
 
-pub fn concatenate(b: &mut Builder<'_>, vectors: &[ValueId]) -> ValueId {
+pub(crate) fn concatenate(b: &mut Builder<'_>, vectors: &[ValueId]) -> ValueId {
     if let [vector] = vectors {
         return *vector;
     }
@@ -57,13 +57,13 @@ pub fn concatenate(b: &mut Builder<'_>, vectors: &[ValueId]) -> ValueId {
     shuffle(b, x, y, 0..length(b, x) + length(b, y))
 }
 
-pub fn extract(b: &mut Builder<'_>, vector: ValueId, lane: i64) -> ValueId {
+pub(crate) fn extract(b: &mut Builder<'_>, vector: ValueId, lane: i64) -> ValueId {
     let element = b.ty(vector).element();
     b.op("vector.extract").operand(vector).attr("static_position", Attr::i64_array([lane])).value(element)
 }
 
 /// The last element fills the rest of the width.
-pub fn from_elements(b: &mut Builder<'_>, mut elements: Vec<ValueId>, width: i64) -> ValueId {
+pub(crate) fn from_elements(b: &mut Builder<'_>, mut elements: Vec<ValueId>, width: i64) -> ValueId {
     let last = *elements.last().expect("a vector has a lane");
     elements.resize(width as usize, last);
     b.value("vector.from_elements", &elements, Type::vector(&[width], b.ty(last)))
@@ -71,14 +71,14 @@ pub fn from_elements(b: &mut Builder<'_>, mut elements: Vec<ValueId>, width: i64
 
 /// An element of a memref, from which lanes lie at offsets along the last dimension.
 #[derive(Clone, Copy)]
-pub struct Origin<'a> {
+pub(crate) struct Origin<'a> {
     pub memref: ValueId,
     pub outer: &'a [ValueId],
     pub last: Index,
 }
 
 impl Origin<'_> {
-    pub fn flat(memref: ValueId, index: Index) -> Origin<'static> {
+    pub(crate) fn flat(memref: ValueId, index: Index) -> Origin<'static> {
         Origin { memref, outer: &[], last: index }
     }
 
@@ -87,25 +87,25 @@ impl Origin<'_> {
         [self.outer, &[build::index(b, last)]].concat()
     }
 
-    pub fn load_scalar(self, b: &mut Builder<'_>, offset: impl Into<Index>) -> ValueId {
+    pub(crate) fn load_scalar(self, b: &mut Builder<'_>, offset: impl Into<Index>) -> ValueId {
         let indices = self.indices(b, offset);
         build::load(b, self.memref, &indices)
     }
 
-    pub fn store_scalar(self, b: &mut Builder<'_>, offset: impl Into<Index>, value: ValueId) {
+    pub(crate) fn store_scalar(self, b: &mut Builder<'_>, offset: impl Into<Index>, value: ValueId) {
         let indices = self.indices(b, offset);
         build::store(b, value, self.memref, &indices);
     }
 
     /// Asks for the element in the second cache. It need not exist.
-    pub fn prefetch(self, b: &mut Builder<'_>) {
+    pub(crate) fn prefetch(self, b: &mut Builder<'_>) {
         let indices = self.indices(b, 0);
         let op = b.op("memref.prefetch").operand(self.memref).operands(&indices).attr("isWrite", Attr::bool(false));
         op.attr("localityHint", Attr::i32(2)).attr("isDataCache", Attr::bool(true)).insert();
     }
 
     /// Lanes that the mask turns off are zero.
-    pub fn load_run(self, b: &mut Builder<'_>, run: Range<i64>, mask: Option<ValueId>) -> ValueId {
+    pub(crate) fn load_run(self, b: &mut Builder<'_>, run: Range<i64>, mask: Option<ValueId>) -> ValueId {
         let (indices, ty) =
             (self.indices(b, run.start), Type::vector(&[run.end - run.start], b.ty(self.memref).element()));
         let masking = mask.map(|mask| vec![mask, build::zero(b, ty)]).unwrap_or_default();
@@ -113,7 +113,7 @@ impl Origin<'_> {
         b.op(name).operand(self.memref).operands(&indices).operands(&masking).value(ty)
     }
 
-    pub fn store_run(self, b: &mut Builder<'_>, start: i64, vector: ValueId, mask: Option<ValueId>) {
+    pub(crate) fn store_run(self, b: &mut Builder<'_>, start: i64, vector: ValueId, mask: Option<ValueId>) {
         let indices = self.indices(b, start);
         match mask {
             Some(mask) => {
@@ -124,7 +124,7 @@ impl Origin<'_> {
     }
 
     /// The elements at these offsets, with the last repeated to fill the width.
-    pub fn load(self, b: &mut Builder<'_>, offsets: &[i64], width: i64) -> ValueId {
+    pub(crate) fn load(self, b: &mut Builder<'_>, offsets: &[i64], width: i64) -> ValueId {
         let runs = runs(offsets, WIDEST_GAP);
         if runs.iter().all(|run| run.end - run.start == 1) {
             let elements = offsets.iter().map(|&offset| self.load_scalar(b, offset)).collect();
@@ -137,7 +137,7 @@ impl Origin<'_> {
     }
 
     /// Stores the first lanes at these offsets.
-    pub fn store(self, b: &mut Builder<'_>, offsets: &[i64], vector: ValueId) {
+    pub(crate) fn store(self, b: &mut Builder<'_>, offsets: &[i64], vector: ValueId) {
         let lane_of = |offset| offsets.iter().position(|&other| other == offset).expect("runs have no gaps") as i64;
         for run in runs(offsets, 1) {
             if run.end - run.start == 1 {
@@ -152,7 +152,7 @@ impl Origin<'_> {
 }
 
 /// Given `n` vectors, transposes each square of `n` lanes of them all.
-pub fn transpose_squares(b: &mut Builder<'_>, mut vectors: Vec<ValueId>) -> Vec<ValueId> {
+pub(crate) fn transpose_squares(b: &mut Builder<'_>, mut vectors: Vec<ValueId>) -> Vec<ValueId> {
     let (side, width) = (vectors.len() as i64, length(b, vectors[0]));
     let interleave = |half: i64| {
         (0..width).map(move |lane| lane % 2 * width + lane / side * side + half * side / 2 + lane % side / 2)

@@ -27,7 +27,7 @@ struct Emitter<'a> {
 }
 
 /// The nest's buffers are flat.
-pub fn emit(b: &mut Builder<'_>, nest: &Nest, schedule: &Schedule) {
+pub(crate) fn emit(b: &mut Builder<'_>, nest: &Nest, schedule: &Schedule) {
     let needed = nest.clone().prune(b.module);
     let reduces = nest.reductions().next().is_some();
     let reads = nest.outputs.iter().map(|output| reduces || needed.contains(&output.current)).collect();

@@ -15,6 +15,7 @@ mod pack;
 mod pairs;
 mod parallel;
 mod schedule;
+mod split;
 mod target;
 mod tasks;
 mod tile;
@@ -24,12 +25,13 @@ use rilm_ir::{Attr, Module, Result};
 use crate::nest::{self, buffers, combiner, extent};
 use crate::rewrite::{find_ops, naming_target};
 use crate::{Options, lower_to_buffers};
-pub use buffers::global_value;
+pub use buffers::{global_value, repeated_element};
 pub use checks::checks_to_assertions;
 pub use combiner::identity_of;
-pub use kernels::vectorize_kernels;
-pub use outline::outline_kernels;
-pub use parallel::thread_parallel_loops;
+pub(crate) use kernels::vectorize_kernels;
+pub(crate) use outline::outline_kernels;
+pub(crate) use parallel::thread_parallel_loops;
+pub(crate) use split::split_long_functions;
 pub use target::{Architecture, Target, UnknownTarget};
 pub(crate) use tasks::for_each_task;
 
@@ -49,7 +51,11 @@ pub fn lower_for_cpu(module: &mut Module, options: &Options, target: &Target) ->
     thread_parallel_loops(module)?;
     vectorize_kernels(module, target)?;
     outline_kernels(module)?;
-    crate::math::expand_math(module, crate::math::MathOptions { approximate: options.fast_math, ..Default::default() })
+    crate::math::expand_math(
+        module,
+        crate::math::MathOptions { approximate: options.fast_math, ..Default::default() },
+    )?;
+    split_long_functions(module)
 }
 
 fn mark_tensor_arguments(module: &mut Module) {

@@ -4,18 +4,19 @@ use rilm_ir::{Attr, Builder, Dense, Module, Result, Type, ValueId};
 use rilm_runtime::{Offsets, Tensor};
 
 use super::Target;
-use super::buffers::{constant_global, global_value};
+use super::buffers::{constant_global, global_value, repeated_element};
 use super::extent::Extent;
 use super::nest::{Access, Input, Nest, Output};
 use super::pairs::pair_factors;
 use super::schedule::{REUSE_FOR_PACKING, Schedule, Style};
 use crate::build::{self, Index};
+use crate::symbols::unused_name;
 
 /// Vectors that lie this far apart fill the cache badly, and the processor does not fetch them ahead.
 const SCATTERED_BYTES: i64 = 512;
 
 /// A nest that must run first, and the buffer that it fills.
-pub struct Packing {
+pub(crate) struct Packing {
     pub nest: Nest,
     /// The lanes' loop and count that the nest must have.
     pub lanes: Option<(usize, i64)>,
@@ -23,7 +24,12 @@ pub struct Packing {
 }
 
 /// Makes the nest read packed operands where that pays. A constant is packed here and now.
-pub fn pack(b: &mut Builder<'_>, target: &Target, nest: &mut Nest, schedule: &mut Schedule) -> Result<Vec<Packing>> {
+pub(crate) fn pack(
+    b: &mut Builder<'_>,
+    target: &Target,
+    nest: &mut Nest,
+    schedule: &mut Schedule,
+) -> Result<Vec<Packing>> {
     let paired = pair_factors(b, target, nest, schedule);
     let conversion = |input: &Input| (input.value, conversion_of(b.module, nest, input.value));
     let operands: Vec<_> = paired.map_or_else(|| nest.inputs.iter().map(conversion).collect(), Vec::from);
@@ -160,6 +166,7 @@ fn pack_constant(
     (order, lane_position, lanes): (&[usize], usize, i64),
 ) -> Result<Option<ValueId>> {
     let global = source.buffer.and_then(|buffer| constant_global(b.module.value(buffer)));
+    let global = global.filter(|&global| repeated_element(global).is_none());
     let known = |position: &usize| Some((nest.size(*position).as_const()?, source.strides[*position].as_const()?));
     let layout: Option<(Vec<_>, Vec<_>)> = order.iter().map(known).collect();
     let (Some(global), Some((sizes, strides)), Some(offset)) = (global, layout, source.offset.as_const()) else {
@@ -173,8 +180,7 @@ fn pack_constant(
     let shape = [(bytes.len() / elements.element_size()) as i64];
     let (ty, value) =
         (Type::memref(&shape, source.element), Dense::from_bytes(Type::tensor(&shape, source.element), bytes));
-    let name =
-        crate::nest::region::unused_name(global, &format!("{}_packed", global.symbol_name().unwrap_or_default()));
+    let name = unused_name(global, &format!("{}_packed", global.symbol_name().unwrap_or_default()));
     let global = global.id();
     Builder::before(b.module, global)
         .op("memref.global")

@@ -17,7 +17,7 @@ struct Factor {
 
 /// Halves the innermost reduction of a product of narrow integers, and makes each factor the `i32` that holds two of
 /// its elements. Returns each factor's input and new value, for the caller to pack.
-pub fn pair_factors(
+pub(crate) fn pair_factors(
     b: &mut Builder<'_>,
     target: &Target,
     nest: &mut Nest,
@@ -89,7 +89,7 @@ fn pair(b: &mut Builder<'_>, nest: &mut Nest, factor: &Factor, depth: usize, pro
 }
 
 /// `total + x.low * y.low + x.high * y.high`, on vectors of `i32`.
-pub fn add_products(b: &mut Builder<'_>, [x, y, total]: [ValueId; 3]) -> ValueId {
+pub(crate) fn add_products(b: &mut Builder<'_>, [x, y, total]: [ValueId; 3]) -> ValueId {
     let ty = b.ty(total);
     let lanes = ty.element_count().unwrap_or(1);
     let [x, y] = [x, y].map(|pairs| {

@@ -10,8 +10,10 @@ use crate::rewrite::{loop_ranges, replace_ops};
 
 /// The guess for a loop whose length is not known before the parallel loop starts.
 const UNKNOWN_TRIPS: i64 = 16;
+/// What a `memref.alloca` may take of a worker's stack, which is small.
+const MOST_STACK_ELEMENTS: i64 = 1 << 17;
 
-pub fn thread_parallel_loops(module: &mut Module) -> Result {
+pub(crate) fn thread_parallel_loops(module: &mut Module) -> Result {
     replace_ops(module, is_candidate, |b, op| Ok(thread(b, op).map(|()| Vec::new())))
 }
 
@@ -23,7 +25,11 @@ fn is_candidate(op: Op<'_>) -> bool {
     (op.is("scf.parallel") || op.is("scf.forall"))
         && op.results().is_empty()
         && op.attr(THREADED).is_none()
-        && op.try_walk(&mut |inner| if is_ordered(inner) { Err(()) } else { Ok(()) }).is_ok()
+        && !op.any(|inner| is_ordered(inner) || needs_large_stack(inner))
+}
+
+fn needs_large_stack(op: Op<'_>) -> bool {
+    op.is("memref.alloca") && op.result(0).ty().element_count().is_none_or(|count| count > MOST_STACK_ELEMENTS)
 }
 
 fn trips(b: &mut Builder<'_>, [start, end, step]: [Index; 3]) -> Index {

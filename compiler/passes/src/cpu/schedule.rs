@@ -13,17 +13,17 @@ use super::nest::{Access, Nest};
 use crate::math;
 
 /// A transposition works within this many bytes of a register, as the cheap shuffles of x86 do.
-pub const SHUFFLE_BYTES: i64 = 16;
+pub(crate) const SHUFFLE_BYTES: i64 = 16;
 const LINE_BYTES: i64 = 64;
 /// With fewer, too little of each line that is loaded is used at once.
 const LEAST_TRANSPOSED_ROWS: i64 = 8;
 /// About what the expansion of a math function takes.
 const FUNCTION_INSTRUCTIONS: i64 = 24;
 /// An operand is worth packing if each of its elements is used this often.
-pub const REUSE_FOR_PACKING: i64 = 16;
+pub(crate) const REUSE_FOR_PACKING: i64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
+pub(crate) enum Style {
     /// Each element is visited once.
     Streaming,
     /// An input is contiguous along the rows, and is transposed in registers.
@@ -33,7 +33,7 @@ pub enum Style {
 }
 
 #[derive(Clone)]
-pub struct Schedule {
+pub(crate) struct Schedule {
     pub style: Style,
     pub lane_loop: usize,
     /// Iterations of the lanes' loop in a tile.
@@ -55,7 +55,7 @@ pub struct Schedule {
 }
 
 /// Whether the op can be applied to vectors, or to each lane in turn.
-pub fn is_vectorizable(op: Op<'_>) -> bool {
+pub(crate) fn is_vectorizable(op: Op<'_>) -> bool {
     let is_known =
         op.is("memref.load") || op.is("memref.dim") || op.implements("Elementwise") || math::expands_lane_by_lane(op);
     is_known
@@ -81,7 +81,7 @@ struct Chooser<'a> {
 impl Schedule {
     /// Gives the nest a loop of one iteration, which stands in for each loop that the tile lacks.
     /// `lanes` fixes the lanes' loop and count.
-    pub fn choose(module: &Module, target: &Target, nest: &mut Nest, lanes: Option<(usize, i64)>) -> Schedule {
+    pub(crate) fn choose(module: &Module, target: &Target, nest: &mut Nest, lanes: Option<(usize, i64)>) -> Schedule {
         let unit = nest.add_unit_loop();
         let chooser = Chooser::new(module, target, nest);
         let mut schedule = Schedule {
@@ -108,7 +108,7 @@ impl Schedule {
     }
 
     /// The iterations of a loop in one tile.
-    pub fn step(&self, position: usize) -> i64 {
+    pub(crate) fn step(&self, position: usize) -> i64 {
         match position {
             _ if position == self.lane_loop => self.lane_count,
             _ if position == self.row_loop => self.row_count,
@@ -117,7 +117,7 @@ impl Schedule {
     }
 
     /// Whether this input is loaded along the rows.
-    pub fn transposes(&self, access: &Access) -> bool {
+    pub(crate) fn transposes(&self, access: &Access) -> bool {
         self.style == Style::Transposing && self.lane_count > 1 && is_crossed(access, self.lane_loop, self.row_loop)
     }
 }
@@ -321,6 +321,6 @@ impl<'a> Chooser<'a> {
     }
 }
 
-pub fn ceil_div(a: i64, b: i64) -> i64 {
+pub(crate) fn ceil_div(a: i64, b: i64) -> i64 {
     (a + b - 1) / b
 }

@@ -11,7 +11,7 @@ use super::{THREADED, Target, loops};
 use crate::build::{self, Index};
 
 /// The work in a task: enough to hide the handing over, and little enough to share out evenly.
-pub const TASK_CYCLES: f64 = 16_000.0;
+pub(crate) const TASK_CYCLES: f64 = 16_000.0;
 /// Rows that share operands take as many rows at a time as keep this much in the cache.
 const SHARED_BYTES: i64 = 256 << 10;
 /// The least side of a transposed block, in bytes.
@@ -21,7 +21,12 @@ const LONGEST_SIDE: i64 = 256;
 const MOST_PARTS: i64 = 64;
 
 /// Runs `task(index)` for each index below `count`.
-pub fn for_each_task(b: &mut Builder<'_>, count: Index, threaded: bool, task: impl FnOnce(&mut Builder<'_>, Index)) {
+pub(crate) fn for_each_task(
+    b: &mut Builder<'_>,
+    count: Index,
+    threaded: bool,
+    task: impl FnOnce(&mut Builder<'_>, Index),
+) {
     if count == Index::Const(1) {
         return task(b, Index::Const(0));
     }
@@ -35,16 +40,16 @@ pub fn for_each_task(b: &mut Builder<'_>, count: Index, threaded: bool, task: im
 }
 
 /// Whether threads would pay for this many cycles. Where sizes are unknown, the number of tasks decides.
-pub fn is_worth_threads(cycles: f64) -> bool {
+pub(crate) fn is_worth_threads(cycles: f64) -> bool {
     cycles >= 2.0 * TASK_CYCLES
 }
 
-pub fn cycles(nest: &Nest, schedule: &Schedule) -> f64 {
+pub(crate) fn cycles(nest: &Nest, schedule: &Schedule) -> f64 {
     schedule.cost * nest.volume(0..nest.loops.len()).estimate() as f64
 }
 
 /// The start and the size of block `index` of a loop.
-pub fn block_range(b: &mut Builder<'_>, size: &Extent, block: Index, index: Index) -> (Index, Extent) {
+pub(crate) fn block_range(b: &mut Builder<'_>, size: &Extent, block: Index, index: Index) -> (Index, Extent) {
     let start = build::mul(b, index, block);
     if size.over(&block.into()).is_some() {
         return (start, block.into());
@@ -66,14 +71,14 @@ fn round_up(b: &mut Builder<'_>, number: Index, step: i64) -> Index {
 }
 
 /// How many of `points` are left for outer loops, once each holds these.
-pub fn share_out(b: &mut Builder<'_>, points: Index, inner: &Extent) -> Index {
+pub(crate) fn share_out(b: &mut Builder<'_>, points: Index, inner: &Extent) -> Index {
     let inner = inner.emit(b);
     let inner = build::max(b, inner, 1);
     let left = build::div(b, points, inner);
     build::max(b, left, 1)
 }
 
-pub fn emit(b: &mut Builder<'_>, target: &Target, nest: &Nest, schedule: &Schedule) {
+pub(crate) fn emit(b: &mut Builder<'_>, target: &Target, nest: &Nest, schedule: &Schedule) {
     let is_static = nest.volume(0..nest.loops.len()).as_const().is_some();
     if is_static && !is_worth_threads(cycles(nest, schedule)) {
         return loops::emit(b, nest, schedule);
@@ -203,6 +208,6 @@ fn split_reduction(b: &mut Builder<'_>, target: &Target, nest: &Nest, schedule: 
 }
 
 /// A buffer on the stack.
-pub fn scratch(b: &mut Builder<'_>, length: i64, element: Type) -> ValueId {
+pub(crate) fn scratch(b: &mut Builder<'_>, length: i64, element: Type) -> ValueId {
     b.op("memref.alloca").operands(&[]).operands(&[]).value(Type::memref(&[length], element))
 }

@@ -10,7 +10,7 @@ use crate::build::{self, Index};
 
 /// Where a tile begins.
 #[derive(Clone)]
-pub struct Cursor {
+pub(crate) struct Cursor {
     /// One for each of [`Nest::accesses`].
     pub offsets: Vec<Index>,
     /// The inputs that have been loaded outside the loops that are left.
@@ -19,7 +19,7 @@ pub struct Cursor {
 
 /// The lanes of a tile.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub(crate) struct Span {
     /// Iterations of the lanes' loop.
     pub count: i64,
     /// Lanes in a vector: a power of two, and 1 for scalars. Spare lanes repeat the last.
@@ -28,7 +28,7 @@ pub struct Span {
     pub mask: Option<ValueId>,
 }
 
-pub struct Tile<'a> {
+pub(crate) struct Tile<'a> {
     pub nest: &'a Nest,
     pub schedule: &'a Schedule,
     pub rows: i64,
@@ -37,7 +37,7 @@ pub struct Tile<'a> {
 
 impl Tile<'_> {
     /// Runs the body. `currents` and the result hold each output of each row.
-    pub fn evaluate(&self, b: &mut Builder<'_>, cursor: &Cursor, currents: &[Option<ValueId>]) -> Vec<ValueId> {
+    pub(crate) fn evaluate(&self, b: &mut Builder<'_>, cursor: &Cursor, currents: &[Option<ValueId>]) -> Vec<ValueId> {
         let (nest, mut nexts) = (self.nest, Vec::new());
         let mut body = Body::new(nest, self.schedule, self.span, &cursor.loaded);
         let mut inputs: Vec<Vec<Lanes>> = vec![Vec::new(); nest.inputs.len()];
@@ -81,7 +81,7 @@ impl Tile<'_> {
         if is_reversed { rows.rev().collect() } else { rows.collect() }
     }
 
-    pub fn row_offset(&self, b: &mut Builder<'_>, access: &Access, offset: Index, row: i64) -> Index {
+    pub(crate) fn row_offset(&self, b: &mut Builder<'_>, access: &Access, offset: Index, row: i64) -> Index {
         access.advanced(b, offset, self.schedule.row_loop, row.into())
     }
 
@@ -108,7 +108,7 @@ impl Tile<'_> {
         Some(if is_reversed { (lanes::reverse(b, mask), 1 - self.span.width) } else { (mask, 0) })
     }
 
-    pub fn load(&self, b: &mut Builder<'_>, access: &Access, offset: Index) -> Lanes {
+    pub(crate) fn load(&self, b: &mut Builder<'_>, access: &Access, offset: Index) -> Lanes {
         let (offsets, Span { count, width, .. }) = (self.lane_offsets(access), self.span);
         let is_uniform =
             width == 1 || offsets.as_ref().is_some_and(|offsets| offsets.iter().all(|&offset| offset == 0));
@@ -151,7 +151,7 @@ impl Tile<'_> {
         Lanes::Varying(build::binary(b, "arith.addi", firsts, offsets))
     }
 
-    pub fn store(&self, b: &mut Builder<'_>, access: &Access, offset: Index, value: ValueId) {
+    pub(crate) fn store(&self, b: &mut Builder<'_>, access: &Access, offset: Index, value: ValueId) {
         let origin = Origin::flat(access.buffer.expect("an output is a buffer"), offset);
         if self.span.width == 1 {
             return origin.store_scalar(b, 0, value);

@@ -19,7 +19,7 @@ use crate::rewrite::erase_unused;
 /// Each round is linear in the program, and few programs gain from more than two.
 const MOST_ROUNDS: usize = 6;
 
-pub fn fuse_elementwise_ops(module: &mut Module) -> Result {
+pub(crate) fn fuse_elementwise_ops(module: &mut Module) -> Result {
     for round in 1..=MOST_ROUNDS {
         tidy(module);
         let fused = group::fuse_producers(module);

@@ -5,17 +5,19 @@ use rilm_ir::{Attr, Block, Code, DYNAMIC, Diagnostic, Module, Op, Type, Value, V
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
-use super::interface::{Kernel, Parameter, is_scalar_function};
-use crate::nest::buffers::global_value;
-use crate::rewrite::{find_ops, is_public};
+use super::interface::{Kernel, Parameter, scalar_functions};
+use crate::nest::buffers::{global_value, repeated_element};
+use crate::rewrite::find_ops;
+use crate::symbols::is_public;
 
 /// An expression with more terms is given a name, so that sharing cannot make the text grow out of bounds.
 const LONGEST_EXPRESSION: usize = 120;
 
 /// The `entry_points` and `functions` of the description, and a warning for each function whose steps it cannot give.
 pub fn describe(module: &Module) -> (Json, Vec<Diagnostic>) {
+    let scalar = scalar_functions(module);
     let has_host_code =
-        |op: Op<'_>| op.is("func.func") && op.body().is_some() && is_public(op) && !is_scalar_function(op);
+        |op: Op<'_>| op.is("func.func") && op.body().is_some() && is_public(op) && !scalar.contains(&op.id());
     let mut warnings = Vec::new();
     let functions: Vec<_> =
         find_ops(module, has_host_code).into_iter().map(|op| function(module.op(op), &mut warnings)).collect();
@@ -291,7 +293,10 @@ impl Host {
         let mut step = json!({ "do": "allocate", "buffer": view.buffer, "bytes": bytes });
         if let Some(name) = op.attr("name") {
             let global = op.lookup_symbol(name).filter(|global| global.attr("constant").is_some())?;
-            step["hex"] = const_hex::encode(global_value(global).ok()?.bytes()).into();
+            match repeated_element(global) {
+                Some(element) => step["fill"] = const_hex::encode(element).into(),
+                None => step["hex"] = const_hex::encode(global_value(global).ok()?.bytes()).into(),
+            }
         }
         steps.push(step);
         Some(view)

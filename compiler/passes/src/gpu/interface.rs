@@ -1,9 +1,12 @@
 //! What a mapped module offers: its kernels with the way to call each, and its functions of scalars.
 
+use itertools::Itertools;
 use rilm_dialects::shared::function::signature;
-use rilm_ir::{Module, Op, Type, Value};
+use rilm_ir::{Module, Op, OpId, Type, Value};
+use rustc_hash::FxHashSet;
 
 use crate::rewrite::find_ops;
+use crate::symbols::{needed_symbols, post_order, references};
 
 /// On a `gpu.func`, the width of `index` in it.
 pub(super) const INDEX_BITS: &str = "rilm.index_bits";
@@ -72,8 +75,8 @@ impl<'m> Kernel<'m> {
     }
 }
 
-/// Whether this is a `func.func` that, with all that it calls, only computes on scalars and vectors.
-pub fn is_scalar_function(op: Op<'_>) -> bool {
+/// Each `func.func` that, with all that it calls, only computes on scalars and vectors.
+pub fn scalar_functions(module: &Module) -> FxHashSet<OpId> {
     let is_data = |ty: Type| ty.is_memref() || ty.is_tensor();
     let needs_host = |op: Op<'_>| {
         let signature = signature(op).unwrap_or_default();
@@ -81,7 +84,11 @@ pub fn is_scalar_function(op: Op<'_>) -> bool {
             || op.is("vector.print")
             || op.results().types().chain([signature.0, signature.1].concat()).any(is_data)
     };
-    let is_plain =
-        |function: Op<'_>| function.try_walk(&mut |op| if needs_host(op) { Err(()) } else { Ok(()) }).is_ok();
-    op.is("func.func") && op.body().is_some() && crate::rewrite::needed_symbols(&[op]).into_iter().all(is_plain)
+    let functions = find_ops(module, |op| op.is("func.func") && op.body().is_some());
+    let symbols = needed_symbols(&functions.iter().map(|&function| module.op(function)).collect_vec());
+    let edges = |&user: &Op<'_>| references(user).into_iter().map(|(_, named)| (named.id(), user.id())).collect_vec();
+    let users = symbols.iter().flat_map(edges).into_group_map();
+    let on_host = symbols.iter().filter(|symbol| symbol.any(needs_host)).map(|symbol| symbol.id());
+    let on_host = post_order(on_host, |symbol| symbol, |symbol| users.get(&symbol).into_iter().flatten().copied());
+    &FxHashSet::from_iter(functions) - &FxHashSet::from_iter(on_host)
 }

@@ -18,7 +18,7 @@ use crate::nest::runs::{Member, lower_generics};
 pub(super) const WRITTEN_LOOP: &str = "rilm.written_loop";
 
 /// Moves the work of the buffer form into `gpu.func`s, and leaves the code around it for the host.
-pub fn map_to_gpu(module: &mut Module, target: &Target) -> Result {
+pub(crate) fn map_to_gpu(module: &mut Module, target: &Target) -> Result {
     let mut launcher = Launcher::new(target);
     lower_generics(module, |module, run| {
         run.into_iter().for_each(|member| map_nest(module, &mut launcher, member));

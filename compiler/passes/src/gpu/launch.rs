@@ -10,7 +10,8 @@ use super::{Target, thread};
 use crate::build::{self, Index};
 use crate::nest::buffers::{flatten, layout, root_of};
 use crate::nest::extent::Extent;
-use crate::nest::region::{Token, capture, describe, substitute, unused_name};
+use crate::nest::region::{Token, capture, describe, substitute};
+use crate::symbols::unused_name;
 
 /// What every device allows along each axis of a grid.
 const MOST_GROUPS: i64 = 65535;

@@ -27,9 +27,10 @@ use crate::rewrite::{naming_target, operands, replace_ops, unsupported};
 use crate::{Options, lower_to_buffers};
 pub use describe::describe;
 pub use index_width::index_bits;
-pub use interface::{Kernel, Parameter, is_scalar_function};
-pub use kernels::map_to_gpu;
-pub use math_to_spirv::{InstructionSet, convert_math_to_spirv, spirv_instructions};
+pub use interface::{Kernel, Parameter, scalar_functions};
+pub(crate) use kernels::map_to_gpu;
+pub(crate) use math_to_spirv::convert_math_to_spirv;
+pub use math_to_spirv::{InstructionSet, spirv_instructions};
 pub use target::{Target, first_env};
 
 /// The whole lowering, but for the math functions. `name` is the target's, for errors.

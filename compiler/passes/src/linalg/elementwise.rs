@@ -6,7 +6,7 @@ use crate::build;
 use crate::rewrite::{operands, replace_ops, results};
 
 /// Makes a `linalg.generic` of each arith or math op on tensors.
-pub fn convert_elementwise_to_linalg(module: &mut Module) -> Result {
+pub(crate) fn convert_elementwise_to_linalg(module: &mut Module) -> Result {
     let on_tensors = |op: Op<'_>| op.has(Flag::Elementwise) && op.results().types().any(Type::is_tensor);
     replace_ops(module, on_tensors, |b, op| Ok(choose_whole(b, op).or_else(|| lower(b, op))))
 }

@@ -19,7 +19,7 @@ pub(crate) struct Kernel {
 }
 
 impl Kernel {
-    pub fn of(op: Op<'_>) -> Kernel {
+    pub(crate) fn of(op: Op<'_>) -> Kernel {
         let structured = Structured::of(op).expect("a structured op");
         let mut inputs: Vec<_> = op.operands().ids().iter().copied().zip(structured.indexing_maps()).collect();
         let outputs = inputs.split_off(structured.inputs().len());
@@ -28,45 +28,45 @@ impl Kernel {
     }
 
     /// A `linalg.generic` whose shaped operands are all dense tensors.
-    pub fn is_on_tensors(op: Op<'_>) -> bool {
+    pub(crate) fn is_on_tensors(op: Op<'_>) -> bool {
         op.is("linalg.generic")
             && !op.results().is_empty()
             && op.operands().types().all(|ty| !ty.is_memref() && !ty.is_vector() && ty.encoding().is_none())
     }
 
-    pub fn loops(&self) -> usize {
+    pub(crate) fn loops(&self) -> usize {
         self.reductions.len()
     }
 
     /// The inputs and then the outputs.
-    pub fn accesses(&self) -> impl Iterator<Item = &Access> + Clone {
+    pub(crate) fn accesses(&self) -> impl Iterator<Item = &Access> + Clone {
         self.inputs.iter().chain(&self.outputs)
     }
 
     /// Whether each point of the loops writes one element of each output, and each element is written.
-    pub fn is_elementwise(&self) -> bool {
+    pub(crate) fn is_elementwise(&self) -> bool {
         !self.reductions.contains(&true) && self.outputs.iter().all(|(_, map)| map.is_permutation())
     }
 
     /// Whether the body uses the element of this operand.
-    pub fn reads(&self, module: &Module, operand: usize) -> bool {
+    pub(crate) fn reads(&self, module: &Module, operand: usize) -> bool {
         !module.block(self.body).arg(operand).is_unused()
     }
 
     /// Whether it is elementwise, and its outputs only give their shapes.
-    pub fn defines_every_element(&self, module: &Module) -> bool {
+    pub(crate) fn defines_every_element(&self, module: &Module) -> bool {
         let is_blank = |(output, (init, _)): (usize, &Access)| {
             defined_by(module.value(*init), "tensor.empty").is_some() && !self.reads(module, self.inputs.len() + output)
         };
         self.is_elementwise() && self.outputs.iter().enumerate().all(is_blank)
     }
 
-    pub fn yielded<'m>(&self, module: &'m Module) -> &'m [ValueId] {
+    pub(crate) fn yielded<'m>(&self, module: &'m Module) -> &'m [ValueId] {
         module.block(self.body).last().expect("a terminator").operands().ids()
     }
 
     /// Each operand and dimension whose size is that of the loop.
-    pub fn sources(&self, dim: usize) -> impl Iterator<Item = (ValueId, usize)> {
+    pub(crate) fn sources(&self, dim: usize) -> impl Iterator<Item = (ValueId, usize)> {
         self.accesses().flat_map(move |(value, map)| {
             let positions = (0..map.results.len()).filter(move |&position| map.results[position].as_dim() == Some(dim));
             positions.map(move |position| (*value, position))
@@ -74,12 +74,12 @@ impl Kernel {
     }
 
     /// The size of each loop, or [`DYNAMIC`].
-    pub fn ranges(&self, module: &Module) -> Vec<i64> {
+    pub(crate) fn ranges(&self, module: &Module) -> Vec<i64> {
         let size = |(value, position): (ValueId, usize)| module.ty(value).shape()[position];
         (0..self.loops()).map(|dim| self.sources(dim).map(size).max().unwrap_or(DYNAMIC)).collect()
     }
 
-    pub fn loop_sizes(&self, b: &mut Builder<'_>) -> Vec<Index> {
+    pub(crate) fn loop_sizes(&self, b: &mut Builder<'_>) -> Vec<Index> {
         let ranges = self.ranges(b.module);
         let size = |(dim, range): (usize, i64)| match self.sources(dim).last() {
             Some((value, position)) if range == DYNAMIC => build::dim(b, value, position),
@@ -89,7 +89,7 @@ impl Kernel {
     }
 
     /// Copies the body into another kernel's, and returns what it yields. `index` gives the index of each old loop.
-    pub fn inline_body(
+    pub(crate) fn inline_body(
         &self,
         b: &mut Builder<'_>,
         elements: &[ValueId],
@@ -112,7 +112,7 @@ impl Kernel {
     }
 
     /// [`Kernel::inline_body`], where `loops` gives the old indices in terms of the new ones.
-    pub fn inline_at(&self, b: &mut Builder<'_>, elements: &[ValueId], loops: &AffineMap) -> Vec<ValueId> {
+    pub(crate) fn inline_at(&self, b: &mut Builder<'_>, elements: &[ValueId], loops: &AffineMap) -> Vec<ValueId> {
         self.inline_body(b, elements, |b, dim| {
             let expr: &AffineExpr = &loops.results[dim];
             let index = |dim| if expr.uses_dim(dim) { build::loop_index(b, dim).into() } else { Index::Const(0) };
@@ -122,7 +122,7 @@ impl Kernel {
     }
 
     /// A generic without dead code, and its results.
-    pub fn build(
+    pub(crate) fn build(
         b: &mut Builder<'_>,
         inputs: &[Access],
         outputs: &[Access],

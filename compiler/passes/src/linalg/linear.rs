@@ -10,7 +10,7 @@ pub(crate) struct Linear {
 }
 
 impl Linear {
-    pub fn of(expr: &AffineExpr, dims: usize) -> Option<Linear> {
+    pub(crate) fn of(expr: &AffineExpr, dims: usize) -> Option<Linear> {
         let mut linear = Linear { factors: vec![0; dims], constant: 0 };
         linear.add(expr, 1).map(|()| linear)
     }
@@ -29,7 +29,7 @@ impl Linear {
     }
 
     /// Each loop that counts, with its factor.
-    pub fn terms(&self) -> impl Iterator<Item = (usize, i64)> {
+    pub(crate) fn terms(&self) -> impl Iterator<Item = (usize, i64)> {
         self.factors.iter().copied().enumerate().filter(|&(_, factor)| factor != 0)
     }
 

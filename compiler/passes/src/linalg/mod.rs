@@ -9,7 +9,7 @@ mod softmax;
 use rilm_dialects::linalg::Structured;
 use rilm_ir::{Module, Result};
 
-pub use elementwise::convert_elementwise_to_linalg;
+pub(crate) use elementwise::convert_elementwise_to_linalg;
 pub(crate) use kernel::{Access, Kernel};
 pub(crate) use linear::{Linear, substituted};
 
@@ -17,7 +17,7 @@ use crate::build;
 use crate::rewrite::{replace_ops, results};
 
 /// Rewrites each structured op, softmax, pack and unpack in terms of `linalg.generic`.
-pub fn generalize_named_ops(module: &mut Module) -> Result {
+pub(crate) fn generalize_named_ops(module: &mut Module) -> Result {
     replace_ops(
         module,
         |op| op.def().dialect() == "linalg" && !op.is("linalg.generic"),

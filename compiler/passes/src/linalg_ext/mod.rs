@@ -83,7 +83,7 @@ fn lower_each(
 }
 
 /// Makes each reverse a nest of loops that store to the mirrored index.
-pub fn linalg_ext_to_loops(module: &mut Module) -> Result {
+pub(crate) fn linalg_ext_to_loops(module: &mut Module) -> Result {
     lower_each(module, Strangers::AreApart, to_loops)
 }
 
@@ -117,7 +117,7 @@ fn to_loops(b: &mut Builder<'_>, reverse: &Reverse) -> Vec<ValueId> {
 }
 
 /// Makes each reverse a nest of loops over tiles. A dimension whose size is 0 or missing is not tiled.
-pub fn linalg_ext_tile(module: &mut Module, tile_sizes: &[i64]) -> Result {
+pub(crate) fn linalg_ext_tile(module: &mut Module, tile_sizes: &[i64]) -> Result {
     if let Some(size) = tile_sizes.iter().find(|&&size| size < 0) {
         return Err(module.root().plain_error(format!("a tile size cannot be negative, but one is {size}")));
     }
@@ -155,7 +155,7 @@ fn to_tiles(b: &mut Builder<'_>, reverse: &Reverse, tile_sizes: &[i64]) -> Vec<V
 
 /// Makes each reverse a copy that reads backward: by its indexing map along a static dimension, and from a view with
 /// a stride of -1 along a dynamic one.
-pub fn linalg_ext_to_linalg(module: &mut Module) -> Result {
+pub(crate) fn linalg_ext_to_linalg(module: &mut Module) -> Result {
     lower_each(module, Strangers::AreCompared, to_kernel)
 }
 

@@ -14,7 +14,7 @@ pub(super) enum Overlap {
 }
 
 impl Overlap {
-    pub fn of(first: Value<'_>, second: Value<'_>) -> Overlap {
+    pub(crate) fn of(first: Value<'_>, second: Value<'_>) -> Overlap {
         if !first.ty().is_memref() || !second.ty().is_memref() {
             return Overlap::Never;
         }

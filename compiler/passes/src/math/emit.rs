@@ -9,7 +9,7 @@ use super::MathOptions;
 use crate::build;
 
 /// Numbers for f32 and for f64.
-pub struct Table {
+pub(crate) struct Table {
     pub single: &'static [f64],
     pub double: &'static [f64],
 }
@@ -20,7 +20,7 @@ pub(super) struct Emitter<'e> {
 }
 
 impl<'e> Emitter<'e> {
-    pub fn new(builder: Builder<'e>, options: MathOptions) -> Emitter<'e> {
+    pub(crate) fn new(builder: Builder<'e>, options: MathOptions) -> Emitter<'e> {
         Emitter { builder: RefCell::new(builder), options }
     }
 }
@@ -73,76 +73,76 @@ impl<'e> Operand<'e> for i64 {
 }
 
 impl<'e> Lanes<'e> {
-    pub fn new(emitter: &'e dyn Emit, id: ValueId, ty: Type) -> Lanes<'e> {
+    pub(crate) fn new(emitter: &'e dyn Emit, id: ValueId, ty: Type) -> Lanes<'e> {
         Lanes { emitter, id, ty }
     }
 
-    pub fn build<T>(self, build: impl FnOnce(&mut Builder<'_>) -> T) -> T {
+    pub(crate) fn build<T>(self, build: impl FnOnce(&mut Builder<'_>) -> T) -> T {
         let (mut build, mut built) = (Some(build), None);
         self.emitter.with_builder(&mut |b| built = build.take().map(|build| build(b)));
         built.expect("the emitter calls back once")
     }
 
     /// The value that `make` inserts.
-    pub fn make(self, make: impl FnOnce(&mut Builder<'_>) -> ValueId) -> Lanes<'e> {
+    pub(crate) fn make(self, make: impl FnOnce(&mut Builder<'_>) -> ValueId) -> Lanes<'e> {
         self.build(|b| {
             let id = make(b);
             Lanes { id, ty: b.ty(id), ..self }
         })
     }
 
-    pub fn options(self) -> MathOptions {
+    pub(crate) fn options(self) -> MathOptions {
         self.emitter.options()
     }
 
-    pub fn constant(self, value: impl Operand<'e>) -> Lanes<'e> {
+    pub(crate) fn constant(self, value: impl Operand<'e>) -> Lanes<'e> {
         value.like(self)
     }
 
-    pub fn apply(self, name: &str) -> Lanes<'e> {
+    pub(crate) fn apply(self, name: &str) -> Lanes<'e> {
         self.make(|b| build::unary(b, name, self.id))
     }
 
-    pub fn with(self, name: &str, other: impl Operand<'e>) -> Lanes<'e> {
+    pub(crate) fn with(self, name: &str, other: impl Operand<'e>) -> Lanes<'e> {
         let other = other.like(self);
         self.make(|b| build::binary(b, name, self.id, other.id))
     }
 
-    pub fn convert(self, name: &str, element: Type) -> Lanes<'e> {
+    pub(crate) fn convert(self, name: &str, element: Type) -> Lanes<'e> {
         self.make(|b| b.value(name, &[self.id], self.ty.with_element(element)))
     }
 
     /// `predicate` is one of `arith.cmpf` for floats and of `arith.cmpi` for integers.
-    pub fn compare(self, predicate: &str, other: impl Operand<'e>) -> Lanes<'e> {
+    pub(crate) fn compare(self, predicate: &str, other: impl Operand<'e>) -> Lanes<'e> {
         let (other, compare) = (other.like(self), if self.is_float() { build::cmpf } else { build::cmpi });
         self.make(|b| compare(b, predicate, self.id, other.id))
     }
 
     /// This value, but `then` where the condition holds.
-    pub fn unless(self, condition: Lanes<'e>, then: impl Operand<'e>) -> Lanes<'e> {
+    pub(crate) fn unless(self, condition: Lanes<'e>, then: impl Operand<'e>) -> Lanes<'e> {
         let then = then.like(self);
         self.make(|b| build::select(b, condition.id, then.id, self.id))
     }
 
-    pub fn is_float(self) -> bool {
+    pub(crate) fn is_float(self) -> bool {
         self.ty.element().is_float()
     }
 
-    pub fn width(self) -> i64 {
+    pub(crate) fn width(self) -> i64 {
         self.ty.element().scalar_width().unwrap_or(0).into()
     }
 
     /// The first for f32 and the second for f64.
-    pub fn by_width<T>(self, single: T, double: T) -> T {
+    pub(crate) fn by_width<T>(self, single: T, double: T) -> T {
         if self.width() == 32 { single } else { double }
     }
 
-    pub fn table(self, table: &Table) -> &'static [f64] {
+    pub(crate) fn table(self, table: &Table) -> &'static [f64] {
         self.by_width(table.single, table.double)
     }
 
     /// A region of one block that yields what `fill` returns.
-    pub fn region(self, types: &[Type], fill: impl FnOnce(&[Lanes<'e>]) -> Vec<Lanes<'e>>) -> RegionId {
+    pub(crate) fn region(self, types: &[Type], fill: impl FnOnce(&[Lanes<'e>]) -> Vec<Lanes<'e>>) -> RegionId {
         let (region, arguments, outside) = self.build(|b| {
             let (region, block) = b.module.create_body(types);
             let arguments: Vec<_> =
@@ -158,7 +158,7 @@ impl<'e> Lanes<'e> {
     }
 
     /// An `scf.for` that runs `count` times. `step` gets the carried values and returns their next ones.
-    pub fn repeat(
+    pub(crate) fn repeat(
         self,
         count: i64,
         inits: &[Lanes<'e>],
@@ -174,7 +174,7 @@ impl<'e> Lanes<'e> {
     }
 
     /// The lanes of this vector and then of the other at these positions.
-    pub fn shuffle(self, other: Lanes<'e>, positions: impl IntoIterator<Item = i64>) -> Lanes<'e> {
+    pub(crate) fn shuffle(self, other: Lanes<'e>, positions: impl IntoIterator<Item = i64>) -> Lanes<'e> {
         let positions: Vec<_> = positions.into_iter().collect();
         let ty = Type::vector(&[positions.len() as i64], self.ty.element());
         self.make(|b| {

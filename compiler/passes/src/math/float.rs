@@ -14,42 +14,42 @@ pub(super) struct Whole<'e> {
 }
 
 impl<'e> Lanes<'e> {
-    pub fn is_portable(self) -> bool {
+    pub(crate) fn is_portable(self) -> bool {
         self.options().arithmetic == Arithmetic::Gpu
     }
 
-    pub fn fraction_bits(self) -> i64 {
+    pub(crate) fn fraction_bits(self) -> i64 {
         self.by_width(23, 52)
     }
 
-    pub fn exponent_bias(self) -> i64 {
+    pub(crate) fn exponent_bias(self) -> i64 {
         self.by_width(127, 1023)
     }
 
-    pub fn least_normal(self) -> f64 {
+    pub(crate) fn least_normal(self) -> f64 {
         self.by_width(f32::MIN_POSITIVE.into(), f64::MIN_POSITIVE)
     }
 
     /// The bit pattern of a constant of this width.
-    pub fn bits_of(self, value: f64) -> i64 {
+    pub(crate) fn bits_of(self, value: f64) -> i64 {
         self.by_width((value as f32).to_bits().into(), value.to_bits() as i64)
     }
 
-    pub fn bits(self) -> Lanes<'e> {
+    pub(crate) fn bits(self) -> Lanes<'e> {
         self.convert("arith.bitcast", self.by_width(Type::i32(), Type::i64()))
     }
 
     /// The inverse of [`Lanes::bits`].
-    pub fn as_float(self) -> Lanes<'e> {
+    pub(crate) fn as_float(self) -> Lanes<'e> {
         self.convert("arith.bitcast", self.by_width(Type::f32(), Type::f64()))
     }
 
-    pub fn to_float(self) -> Lanes<'e> {
+    pub(crate) fn to_float(self) -> Lanes<'e> {
         self.convert("arith.sitofp", self.by_width(Type::f32(), Type::f64()))
     }
 
     /// [`Lanes::to_float`] of an integer that 32 bits hold; AVX2 converts no wider ones.
-    pub fn small_to_float(self) -> Lanes<'e> {
+    pub(crate) fn small_to_float(self) -> Lanes<'e> {
         if self.width() == 32 {
             self.to_float()
         } else {
@@ -57,53 +57,53 @@ impl<'e> Lanes<'e> {
         }
     }
 
-    pub fn shift_right_unsigned(self, by: impl Operand<'e>) -> Lanes<'e> {
+    pub(crate) fn shift_right_unsigned(self, by: impl Operand<'e>) -> Lanes<'e> {
         self.with("arith.shrui", by)
     }
 
-    pub fn abs(self) -> Lanes<'e> {
+    pub(crate) fn abs(self) -> Lanes<'e> {
         self.apply("math.absf")
     }
 
-    pub fn sqrt(self) -> Lanes<'e> {
+    pub(crate) fn sqrt(self) -> Lanes<'e> {
         self.apply("math.sqrt")
     }
 
-    pub fn sign_bit(self) -> Lanes<'e> {
+    pub(crate) fn sign_bit(self) -> Lanes<'e> {
         self.bits() & self.bits_of(-0.0)
     }
 
-    pub fn has_sign_bit(self) -> Lanes<'e> {
+    pub(crate) fn has_sign_bit(self) -> Lanes<'e> {
         self.bits().compare("slt", 0)
     }
 
     /// `sign` has no bit but the highest.
-    pub fn flip_sign(self, sign: Lanes<'e>) -> Lanes<'e> {
+    pub(crate) fn flip_sign(self, sign: Lanes<'e>) -> Lanes<'e> {
         (self.bits() ^ sign).as_float()
     }
 
     /// This value, which is not negative, with the sign of `other`.
-    pub fn signed_like(self, other: Lanes<'e>) -> Lanes<'e> {
+    pub(crate) fn signed_like(self, other: Lanes<'e>) -> Lanes<'e> {
         self.flip_sign(other.sign_bit())
     }
 
     /// A NaN stays. This is one instruction on x86, unlike `arith.minimumf`.
-    pub fn at_most(self, limit: f64) -> Lanes<'e> {
+    pub(crate) fn at_most(self, limit: f64) -> Lanes<'e> {
         self.unless(self.compare("ogt", limit), limit)
     }
 
-    pub fn at_least(self, limit: f64) -> Lanes<'e> {
+    pub(crate) fn at_least(self, limit: f64) -> Lanes<'e> {
         self.unless(self.compare("olt", limit), limit)
     }
 
     /// `self * factor + addend`, which a GPU may round twice.
-    pub fn fma(self, factor: impl Operand<'e>, addend: impl Operand<'e>) -> Lanes<'e> {
+    pub(crate) fn fma(self, factor: impl Operand<'e>, addend: impl Operand<'e>) -> Lanes<'e> {
         let operands = [self.id, factor.like(self).id, addend.like(self).id];
         self.make(|b| b.value("math.fma", &operands, self.ty))
     }
 
     /// `self * factor + addend` where the two nearly cancel, so that the low bits of the product count.
-    pub fn residual(self, factor: impl Operand<'e>, addend: Lanes<'e>) -> Lanes<'e> {
+    pub(crate) fn residual(self, factor: impl Operand<'e>, addend: Lanes<'e>) -> Lanes<'e> {
         if !self.is_portable() {
             return self.fma(factor, addend);
         }
@@ -116,7 +116,7 @@ impl<'e> Lanes<'e> {
 
     /// The integer nearest to `self * factor + offset`, which must be far smaller than the fraction can hold.
     /// `bias` is added to its bits only.
-    pub fn nearest(self, factor: impl Operand<'e>, offset: Option<Lanes<'e>>, bias: i64) -> Whole<'e> {
+    pub(crate) fn nearest(self, factor: impl Operand<'e>, offset: Option<Lanes<'e>>, bias: i64) -> Whole<'e> {
         let factor = factor.like(self);
         if self.is_portable() {
             // A shader compiler may cancel the two additions below.
@@ -134,33 +134,33 @@ impl<'e> Lanes<'e> {
     }
 
     /// The float whose exponent field holds the low bits of this integer.
-    pub fn power_of_two(self) -> Lanes<'e> {
+    pub(crate) fn power_of_two(self) -> Lanes<'e> {
         (self << self.fraction_bits()).as_float()
     }
 
-    pub fn polynomial(self, table: &Table) -> Lanes<'e> {
+    pub(crate) fn polynomial(self, table: &Table) -> Lanes<'e> {
         self.horner(self.table(table))
     }
 
     /// The constant term comes first.
-    pub fn horner(self, coefficients: &[f64]) -> Lanes<'e> {
+    pub(crate) fn horner(self, coefficients: &[f64]) -> Lanes<'e> {
         let (&last, rest) = coefficients.split_last().expect("a polynomial has a term");
         rest.iter().rfold(self.constant(last), |sum, &coefficient| sum.fma(self, coefficient))
     }
 
     /// `x + x^3 P(x^2)`, given the square.
-    pub fn odd_series(self, square: Lanes<'e>, table: &Table) -> Lanes<'e> {
+    pub(crate) fn odd_series(self, square: Lanes<'e>, table: &Table) -> Lanes<'e> {
         (self * square).fma(square.polynomial(table), self)
     }
 
     /// An integer that is negative where this value, which is not negative, is above the limit or a NaN.
-    pub fn exceeding(self, limit: f64) -> Lanes<'e> {
+    pub(crate) fn exceeding(self, limit: f64) -> Lanes<'e> {
         let bits = self.bits();
         bits.constant(self.bits_of(limit)) - bits
     }
 
     /// An integer that is negative unless this value is a positive normal float.
-    pub fn irregular(self) -> Lanes<'e> {
+    pub(crate) fn irregular(self) -> Lanes<'e> {
         self.exceeding(self.by_width(f32::MAX.into(), f64::MAX)) | (self.bits() - self.bits_of(self.least_normal()))
     }
 }

@@ -23,14 +23,14 @@ pub(super) struct Split<'e> {
 }
 
 impl<'e> Split<'e> {
-    pub fn of_normal(x: Lanes<'e>) -> Split<'e> {
+    pub(crate) fn of_normal(x: Lanes<'e>) -> Split<'e> {
         let (bits, fraction) = (x.bits(), x.fraction_bits());
         let distance = bits.constant(x.bits_of(FRAC_1_SQRT_2) + (1 << fraction) - 1) - bits;
         let shift = distance & -1i64 << fraction;
         Split { minus_exponent: (distance >> fraction).small_to_float(), mantissa: (bits + shift).as_float(), shift }
     }
 
-    pub fn of_positive(x: Lanes<'e>) -> Split<'e> {
+    pub(crate) fn of_positive(x: Lanes<'e>) -> Split<'e> {
         let (is_subnormal, lift) = (x.compare("olt", x.least_normal()), x.fraction_bits());
         let split = Split::of_normal(x.unless(is_subnormal, x * (1i64 << lift) as f64));
         Split { minus_exponent: split.minus_exponent.unless(is_subnormal, split.minus_exponent + lift as f64), ..split }

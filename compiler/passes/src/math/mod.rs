@@ -33,7 +33,7 @@ pub const UNLIKELY: &str = "unlikely";
 
 /// What the expansions may count on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Arithmetic {
+pub(crate) enum Arithmetic {
     /// IEEE 754, with a fused multiply-add.
     #[default]
     Ieee,
@@ -43,7 +43,7 @@ pub enum Arithmetic {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct MathOptions {
+pub(crate) struct MathOptions {
     pub arithmetic: Arithmetic,
     /// Large arguments may lose accuracy, as if every op carried `fastmath<afn>`.
     pub approximate: bool,
@@ -86,12 +86,12 @@ impl Expansion {
 }
 
 /// Expands the ops of math, complex, `spirv.GL` and `spirv.CL`, except on tensors.
-pub fn expand_math(module: &mut Module, options: MathOptions) -> Result {
+pub(crate) fn expand_math(module: &mut Module, options: MathOptions) -> Result {
     expand_math_where(module, options, |_| true)
 }
 
 /// [`expand_math`] on the ops that pass the test.
-pub fn expand_math_where(module: &mut Module, options: MathOptions, wanted: impl Fn(Op<'_>) -> bool) -> Result {
+pub(crate) fn expand_math_where(module: &mut Module, options: MathOptions, wanted: impl Fn(Op<'_>) -> bool) -> Result {
     pair_sines_with_cosines(module, &wanted);
     replace_ops(module, |op| Expansion::of(op).is_some() && wanted(op), |b, op| expand(b, op, options).map(Some))
 }
@@ -118,7 +118,7 @@ fn pair_sines_with_cosines(module: &mut Module, wanted: impl Fn(Op<'_>) -> bool)
 }
 
 /// Expands only the ops of `spirv.GL` that work across lanes, which are defined by their expansion.
-pub fn expand_geometry(module: &mut Module) -> Result {
+pub(crate) fn expand_geometry(module: &mut Module) -> Result {
     let is_geometric = |op: Op<'_>| geometry::formula(op.name()).is_some();
     replace_ops(module, is_geometric, |b, op| expand(b, op, MathOptions::default()).map(Some))
 }

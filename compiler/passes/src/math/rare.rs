@@ -12,7 +12,7 @@ const REGISTER_BITS: i64 = 256;
 impl<'e> Lanes<'e> {
     /// `usual`, but what `rare` makes of the inputs in the lanes where this integer is negative. Signs are cheaper to
     /// gather than flags, which a vector unit would first have to pack.
-    pub fn rarely<const I: usize, const N: usize>(
+    pub(crate) fn rarely<const I: usize, const N: usize>(
         self,
         usual: [Lanes<'e>; N],
         inputs: [Lanes<'e>; I],
@@ -36,7 +36,7 @@ impl<'e> Lanes<'e> {
     }
 
     /// A function with a shorter form for positive normal floats. A GPU gains nothing from that.
-    pub fn with_shortcut(
+    pub(crate) fn with_shortcut(
         self,
         short: impl FnOnce() -> Lanes<'e>,
         general: impl FnOnce(Lanes<'e>) -> Lanes<'e>,

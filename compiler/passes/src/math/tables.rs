@@ -4,7 +4,7 @@
 use super::emit::Table;
 
 /// `exp(r) = 1 + r P(r)` within `ln(2) / 2`.
-pub const EXP: Table = Table {
+pub(crate) const EXP: Table = Table {
     single: &[9.99999464e-01, 4.99991387e-01, 1.66681767e-01, 4.18991856e-02, 8.26245546e-03],
     double: &[
         1.0000000000000000e+00,
@@ -22,7 +22,7 @@ pub const EXP: Table = Table {
 };
 
 /// `2^r = 1 + r P(r)` within 1/2.
-pub const EXP2: Table = Table {
+pub(crate) const EXP2: Table = Table {
     single: &[6.93147182e-01, 2.40226462e-01, 5.55035919e-02, 9.61864740e-03, 1.33911718e-03, 1.52941968e-04],
     double: &[
         6.9314718055994540e-01,
@@ -40,7 +40,7 @@ pub const EXP2: Table = Table {
 };
 
 /// `exp(r) - 1 = r + r^2 P(r)` within `ln(2) / 2`.
-pub const EXPM1: Table = Table {
+pub(crate) const EXPM1: Table = Table {
     single: &[4.99999970e-01, 1.66665465e-01, 4.16674353e-02, 8.36627185e-03, 1.38706854e-03],
     double: &[
         5.0000000000000000e-01,
@@ -58,7 +58,7 @@ pub const EXPM1: Table = Table {
 };
 
 /// `2 atanh(s) = 2 s + s^3 P(s^2)` up to 0.172.
-pub const LOG: Table = Table {
+pub(crate) const LOG: Table = Table {
     single: &[6.66667759e-01, 3.99775684e-01, 2.98714578e-01],
     double: &[
         6.6666666666667351e-01,
@@ -72,7 +72,7 @@ pub const LOG: Table = Table {
 };
 
 /// `2 atanh(s) / ln(2) = (2 s + 2/3 s^3) / ln(2) + s^5 P(s^2)` up to 0.172.
-pub const LOG2_TAIL: Table = Table {
+pub(crate) const LOG2_TAIL: Table = Table {
     single: &[5.77080190e-01, 4.11849767e-01, 3.37826967e-01],
     double: &[
         5.7707801635561817e-01,
@@ -86,7 +86,7 @@ pub const LOG2_TAIL: Table = Table {
 };
 
 /// `sin(x) = x + x^3 P(x^2)` up to 1.58.
-pub const SIN: Table = Table {
+pub(crate) const SIN: Table = Table {
     single: &[-1.66666597e-01, 8.33306741e-03, -1.98095528e-04, 2.60545858e-06],
     double: &[
         -1.6666666666666666e-01,
@@ -101,7 +101,7 @@ pub const SIN: Table = Table {
 };
 
 /// `sin(x) = x + x^3 P(x^2)` up to 0.792.
-pub const SIN_NARROW: Table = Table {
+pub(crate) const SIN_NARROW: Table = Table {
     single: &[-1.66666538e-01, 8.33210815e-03, -1.95082393e-04],
     double: &[
         -1.6666666666666627e-01,
@@ -114,7 +114,7 @@ pub const SIN_NARROW: Table = Table {
 };
 
 /// `cos(x) = 1 + x^2 P(x^2)` up to 0.792.
-pub const COS_NARROW: Table = Table {
+pub(crate) const COS_NARROW: Table = Table {
     single: &[-5.00000000e-01, 4.16666456e-02, -1.38873002e-03, 2.44305411e-05],
     double: &[
         -5.0000000000000000e-01,
@@ -128,7 +128,7 @@ pub const COS_NARROW: Table = Table {
 };
 
 /// `tan(x) = x + x^3 P(x^2)` up to 0.792.
-pub const TAN: Table = Table {
+pub(crate) const TAN: Table = Table {
     single: &[3.33331347e-01, 1.33393764e-01, 5.33631966e-02, 2.46030055e-02, 2.84054666e-03, 9.55197774e-03],
     double: &[
         3.3333333333332615e-01,
@@ -149,7 +149,7 @@ pub const TAN: Table = Table {
 };
 
 /// `asin(x) = x + x^3 P(x^2)` up to 0.5.
-pub const ASIN: Table = Table {
+pub(crate) const ASIN: Table = Table {
     single: &[1.66667521e-01, 7.49530941e-02, 4.54691499e-02, 2.41847821e-02, 4.21582907e-02],
     double: &[
         1.6666666666665408e-01,
@@ -168,7 +168,7 @@ pub const ASIN: Table = Table {
 };
 
 /// `atan(x) = x + x^3 P(x^2)` up to 1.0.
-pub const ATAN: Table = Table {
+pub(crate) const ATAN: Table = Table {
     single: &[
         -3.33331525e-01,
         1.99937686e-01,
@@ -204,7 +204,7 @@ pub const ATAN: Table = Table {
 };
 
 /// `sinh(x) = x + x^3 P(x^2)` up to 1.0.
-pub const SINH: Table = Table {
+pub(crate) const SINH: Table = Table {
     single: &[1.66666672e-01, 8.33331048e-03, 1.98428956e-04, 2.78221296e-06],
     double: &[
         1.6666666666666669e-01,
@@ -218,7 +218,7 @@ pub const SINH: Table = Table {
 };
 
 /// `erf(x) = (3 u - u^3) / 2` with `u = x P(x^2)` up to 4, for f32 only.
-pub const ERF_FLATTENED: Table = Table {
+pub(crate) const ERF_FLATTENED: Table = Table {
     single: &[
         7.52252758e-01,
         -1.08854294e-01,
@@ -234,7 +234,7 @@ pub const ERF_FLATTENED: Table = Table {
 };
 
 /// `erf(x) = x + x P(x^2)` up to 1, for f64 only.
-pub const ERF: Table = Table {
+pub(crate) const ERF: Table = Table {
     single: &[],
     double: &[
         1.2837916709551256e-01,
@@ -253,7 +253,7 @@ pub const ERF: Table = Table {
 };
 
 /// `(1 + 2 a) exp(a^2) erfc(a) = 1 + P(a / (a + 2) - 1/2)` until erfc underflows.
-pub const ERFC: Table = Table {
+pub(crate) const ERFC: Table = Table {
     single: &[
         2.76978403e-01,
         -1.85527712e-01,
@@ -296,39 +296,39 @@ pub const ERFC: Table = Table {
 };
 
 /// Pi.
-pub const PI: Table = Table {
+pub(crate) const PI: Table = Table {
     single: &[3.14159274e+00, -8.74227766e-08, -3.43024902e-15],
     double: &[3.1415926535897931e+00, 1.2246467991473532e-16, -2.9947698097183383e-33],
 };
 
 /// Pi, in parts whose products with a small integer are exact.
-pub const PI_SHORT: Table = Table {
+pub(crate) const PI_SHORT: Table = Table {
     single: &[3.14160156e+00, -8.90716910e-06, -1.74122761e-09, 1.24467439e-13],
     double: &[3.1415926534682512e+00, 1.2154201012607932e-10, 4.0445324974223329e-21, 1.6956855320737799e-31],
 };
 
 /// `ln(2)`, whose first part has exact products with any exponent.
-pub const LN2: Table =
+pub(crate) const LN2: Table =
     Table { single: &[6.93145752e-01, 1.42860677e-06], double: &[6.9314718056011770e-01, -1.7239444525614835e-13] };
 
 /// `log2(e)`.
-pub const LOG2_E: Table =
+pub(crate) const LOG2_E: Table =
     Table { single: &[1.44269502e+00, 1.92596303e-08], double: &[1.4426950408889634e+00, 2.0355273740931033e-17] };
 
 /// `2/3 log2(e)`.
-pub const LOG2_CUBIC: Table =
+pub(crate) const LOG2_CUBIC: Table =
     Table { single: &[9.61796701e-01, -7.02846181e-09], double: &[9.6179669392597555e-01, 5.0577616648125907e-17] };
 
 /// `log10(e)`.
-pub const LOG10_E: Table =
+pub(crate) const LOG10_E: Table =
     Table { single: &[4.34294492e-01, -1.01030500e-08], double: &[4.3429448190325182e-01, 1.0983196502167651e-17] };
 
 /// `log10(2)`.
-pub const LOG10_2: Table =
+pub(crate) const LOG10_2: Table =
     Table { single: &[3.01030010e-01, -1.43209888e-08], double: &[3.0102999566398120e-01, -2.8037281277851704e-18] };
 
 /// The bits of `1 / (2 pi)` after the point.
-pub const TURNS_PER_RADIAN: &[u64] = &[
+pub(crate) const TURNS_PER_RADIAN: &[u64] = &[
     0x28be60db9391054a,
     0x7f09d5f47d4d3770,
     0x36d8a5664f10e410,

@@ -1,6 +1,6 @@
 //! Where the elements of a memref lie, and which memrefs may overlap.
 
-use rilm_ir::{Attr, Builder, Code, DYNAMIC, Module, Op, OpId, Result, Type, Value, ValueId};
+use rilm_ir::{Attr, AttrKind, Builder, Code, DYNAMIC, Module, Op, OpId, Result, Type, Value, ValueId};
 use rilm_runtime::Tensor;
 
 use super::extent::Extent;
@@ -17,12 +17,12 @@ const VIEWS: [&str; 7] = [
     "memref.extract_strided_metadata",
 ];
 
-pub fn is_view(op: Op<'_>) -> bool {
+pub(crate) fn is_view(op: Op<'_>) -> bool {
     VIEWS.contains(&op.name())
 }
 
 /// The outermost ranked memref that this one is a view of. Offsets of all its views count from the same address.
-pub fn root_of(memref: Value<'_>) -> Value<'_> {
+pub(crate) fn root_of(memref: Value<'_>) -> Value<'_> {
     let source = memref.defining_op().filter(|&op| is_view(op)).map(|op| op.operand(0));
     source.filter(|source| source.ty().strides_and_offset().is_some()).map_or(memref, root_of)
 }
@@ -38,13 +38,13 @@ fn is_inherited(root: Value<'_>) -> bool {
     root.argument_of().is_some_and(is_parameter) || root.defining_op().is_some_and(|op| op.is("memref.get_global"))
 }
 
-pub fn may_overlap(module: &Module, a: ValueId, b: ValueId) -> bool {
+pub(crate) fn may_overlap(module: &Module, a: ValueId, b: ValueId) -> bool {
     let is_apart = |fresh, other| is_fresh(fresh) && (is_fresh(other) || is_inherited(other));
     a == b || !(is_apart(module.value(a), module.value(b)) || is_apart(module.value(b), module.value(a)))
 }
 
 /// The `memref.global` that is this buffer, if it is constant.
-pub fn constant_global(root: Value<'_>) -> Option<Op<'_>> {
+pub(crate) fn constant_global(root: Value<'_>) -> Option<Op<'_>> {
     let op = root.defining_op().filter(|op| op.is("memref.get_global"))?;
     let global = op.lookup_symbol(op.attr("name")?)?;
     (global.attr("constant").is_some() && global.attr("initial_value")?.is_elements()).then_some(global)
@@ -57,19 +57,28 @@ pub fn global_value(global: Op<'_>) -> Result<Tensor> {
         .map_err(|error| global.plain_error(error.to_string()).with_code(Code::Unsupported))
 }
 
+/// The bytes that a `memref.global` starts with in every element, if it is a splat or has no values.
+pub fn repeated_element(global: Op<'_>) -> Option<&[u8]> {
+    match global.attr("initial_value")?.kind() {
+        AttrKind::Unit => Some(&[0]),
+        AttrKind::Dense(dense) if dense.is_splat() => Some(dense.bytes()),
+        _ => None,
+    }
+}
+
 /// The ops that use the memref or a view of it, other than to make a view or ask for a size.
-pub fn users_of(memref: Value<'_>) -> Vec<OpId> {
+pub(crate) fn users_of(memref: Value<'_>) -> Vec<OpId> {
     let users = memref.users().filter(|user| !user.is("memref.dim"));
     users.flat_map(|user| if is_view(user) { users_of(user.result(0)) } else { vec![user.id()] }).collect()
 }
 
 /// Sizes as values that are equal wherever it is plain that the sizes are.
 #[derive(Default)]
-pub struct Sizes(rustc_hash::FxHashMap<(ValueId, usize), Index>);
+pub(crate) struct Sizes(rustc_hash::FxHashMap<(ValueId, usize), Index>);
 
 impl Sizes {
     /// What it makes at the builder serves for the rest of the block.
-    pub fn of(&mut self, b: &mut Builder<'_>, memref: ValueId, dim: usize) -> Index {
+    pub(crate) fn of(&mut self, b: &mut Builder<'_>, memref: ValueId, dim: usize) -> Index {
         let ty = b.ty(memref);
         let made_by = b.module.value(memref).defining_op().filter(|_| ty.shape()[dim] == DYNAMIC);
         let size = match made_by {
@@ -91,7 +100,7 @@ impl Sizes {
 }
 
 /// The offset and strides of a strided memref whose sizes are given.
-pub fn layout(b: &mut Builder<'_>, memref: ValueId, sizes: &[Extent]) -> (Index, Vec<Extent>) {
+pub(crate) fn layout(b: &mut Builder<'_>, memref: ValueId, sizes: &[Extent]) -> (Index, Vec<Extent>) {
     let (ty, cast) = (b.ty(memref), b.module.value(memref).defining_op().filter(|op| op.is("memref.cast")));
     if ty.layout().is_none() {
         return (Index::Const(0), (0..sizes.len()).map(|dim| Extent::product(&sizes[dim + 1..])).collect());
@@ -117,7 +126,7 @@ pub fn layout(b: &mut Builder<'_>, memref: ValueId, sizes: &[Extent]) -> (Index,
 }
 
 /// All of a buffer, from its base pointer, as a `memref<?xT>`.
-pub fn flatten(b: &mut Builder<'_>, root: ValueId) -> ValueId {
+pub(crate) fn flatten(b: &mut Builder<'_>, root: ValueId) -> ValueId {
     let (ty, sizes) = (b.ty(root), build::dims(b, root));
     let extents: Vec<Extent> = sizes.iter().map(|&size| size.into()).collect();
     let mut length = Extent::product(&extents).emit(b);

@@ -33,7 +33,7 @@ pub fn identity_of(op_name: &str, ty: Type) -> Option<Attr> {
 
 /// An output whose next value is `op(current, term)`, and which nothing else looks at.
 #[derive(Clone)]
-pub struct Combiner {
+pub(crate) struct Combiner {
     pub op: OpId,
     pub term: ValueId,
     pub kind: &'static str,
@@ -60,7 +60,7 @@ impl Combiner {
     }
 
     /// One for each output, if the nest is a reduction that may be reordered.
-    pub fn all(module: &Module, nest: &Nest) -> Option<Vec<Combiner>> {
+    pub(crate) fn all(module: &Module, nest: &Nest) -> Option<Vec<Combiner>> {
         nest.reductions().next()?;
         nest.outputs.iter().map(|output| Combiner::of(module, output)).collect()
     }

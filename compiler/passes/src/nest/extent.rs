@@ -7,7 +7,7 @@ use crate::build::{self, Index};
 
 /// A number times some values.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Extent {
+pub(crate) struct Extent {
     coefficient: i64,
     /// Sorted, and empty if the coefficient is zero.
     factors: SmallVec<[ValueId; 2]>,
@@ -26,25 +26,25 @@ impl From<Index> for Extent {
 }
 
 impl Extent {
-    pub fn product<'a>(extents: impl IntoIterator<Item = &'a Extent>) -> Extent {
+    pub(crate) fn product<'a>(extents: impl IntoIterator<Item = &'a Extent>) -> Extent {
         extents.into_iter().fold(1.into(), |product, extent| product.times(extent))
     }
 
-    pub fn as_const(&self) -> Option<i64> {
+    pub(crate) fn as_const(&self) -> Option<i64> {
         self.factors.is_empty().then_some(self.coefficient)
     }
 
-    pub fn is(&self, number: i64) -> bool {
+    pub(crate) fn is(&self, number: i64) -> bool {
         self.as_const() == Some(number)
     }
 
     /// A guess at the magnitude, for choices that only affect speed.
-    pub fn estimate(&self) -> i64 {
+    pub(crate) fn estimate(&self) -> i64 {
         const TYPICAL_SIZE: i64 = 1000;
         self.factors.iter().fold(self.coefficient.saturating_abs(), |product, _| product.saturating_mul(TYPICAL_SIZE))
     }
 
-    pub fn times(&self, other: &Extent) -> Extent {
+    pub(crate) fn times(&self, other: &Extent) -> Extent {
         let coefficient = self.coefficient.wrapping_mul(other.coefficient);
         let mut factors: SmallVec<_> = self.factors.iter().chain(&other.factors).copied().collect();
         factors.retain(|_| coefficient != 0);
@@ -52,7 +52,7 @@ impl Extent {
         Extent { coefficient, factors }
     }
 
-    pub fn plus(&self, other: &Extent, b: &mut Builder<'_>) -> Extent {
+    pub(crate) fn plus(&self, other: &Extent, b: &mut Builder<'_>) -> Extent {
         match (self.coefficient, other.coefficient) {
             (0, _) => other.clone(),
             (_, 0) => self.clone(),
@@ -64,7 +64,7 @@ impl Extent {
     }
 
     /// The exact quotient, if it is plain that there is one.
-    pub fn over(&self, divisor: &Extent) -> Option<Extent> {
+    pub(crate) fn over(&self, divisor: &Extent) -> Option<Extent> {
         let mut factors = self.factors.clone();
         for factor in &divisor.factors {
             factors.remove(factors.iter().position(|other| other == factor)?);
@@ -73,7 +73,7 @@ impl Extent {
             .then(|| Extent { coefficient: self.coefficient / divisor.coefficient, factors })
     }
 
-    pub fn emit(&self, b: &mut Builder<'_>) -> Index {
+    pub(crate) fn emit(&self, b: &mut Builder<'_>) -> Index {
         self.factors.iter().fold(Index::Const(self.coefficient), |product, &factor| build::mul(b, product, factor))
     }
 }

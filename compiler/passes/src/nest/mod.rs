@@ -1,12 +1,12 @@
 //! A kernel as the back ends see it: loops, and operands that are each an offset plus a stride for every loop.
 
-pub mod buffers;
-pub mod combiner;
-pub mod extent;
-pub mod read;
-pub mod region;
-pub mod runs;
-pub mod serial;
+pub(crate) mod buffers;
+pub(crate) mod combiner;
+pub(crate) mod extent;
+pub(crate) mod read;
+pub(crate) mod region;
+pub(crate) mod runs;
+pub(crate) mod serial;
 
 use rilm_ir::{Builder, Module, OpId, Type, ValueId, storage_bytes};
 use rustc_hash::FxHashSet;
@@ -15,7 +15,7 @@ use self::extent::Extent;
 use crate::build::{self, Index};
 
 #[derive(Clone, Debug)]
-pub struct Loop {
+pub(crate) struct Loop {
     pub size: Extent,
     /// No output moves along a reduction, and every output moves along any other loop.
     pub reduces: bool,
@@ -24,7 +24,7 @@ pub struct Loop {
 }
 
 #[derive(Clone, Debug)]
-pub struct Access {
+pub(crate) struct Access {
     /// `None` where the position itself is the value, as for `linalg.index`.
     pub buffer: Option<ValueId>,
     pub element: Type,
@@ -36,14 +36,14 @@ pub struct Access {
 
 /// The body's `value` is read from `access`.
 #[derive(Clone, Debug)]
-pub struct Input {
+pub(crate) struct Input {
     pub value: ValueId,
     pub access: Access,
 }
 
 /// The body turns the element's `current` value into its `next` one.
 #[derive(Clone, Debug)]
-pub struct Output {
+pub(crate) struct Output {
     pub current: ValueId,
     pub next: ValueId,
     pub access: Access,
@@ -53,7 +53,7 @@ pub struct Output {
 
 /// The body is that of a `linalg.generic`, whose ops and values serve as a template.
 #[derive(Clone, Debug)]
-pub struct Nest {
+pub(crate) struct Nest {
     pub loops: Vec<Loop>,
     pub inputs: Vec<Input>,
     pub outputs: Vec<Output>,
@@ -61,22 +61,22 @@ pub struct Nest {
 }
 
 impl Loop {
-    pub fn new(size: impl Into<Extent>, reduces: bool) -> Loop {
+    pub(crate) fn new(size: impl Into<Extent>, reduces: bool) -> Loop {
         Loop { size: size.into(), reduces, whole: None }
     }
 }
 
 impl Access {
-    pub fn element_bytes(&self) -> i64 {
+    pub(crate) fn element_bytes(&self) -> i64 {
         storage_bytes(self.element).unwrap_or(8) as i64
     }
 
-    pub fn moves_along(&self, position: usize) -> bool {
+    pub(crate) fn moves_along(&self, position: usize) -> bool {
         !self.strides[position].is(0)
     }
 
     /// The offset after this many iterations of a loop.
-    pub fn advanced(&self, b: &mut Builder<'_>, offset: Index, position: usize, count: Index) -> Index {
+    pub(crate) fn advanced(&self, b: &mut Builder<'_>, offset: Index, position: usize, count: Index) -> Index {
         let distance = self.strides[position].times(&count.into()).emit(b);
         build::add(b, offset, distance)
     }
@@ -84,34 +84,34 @@ impl Access {
 
 impl Nest {
     /// The inputs', then the outputs'.
-    pub fn accesses(&self) -> impl Iterator<Item = &Access> + Clone {
+    pub(crate) fn accesses(&self) -> impl Iterator<Item = &Access> + Clone {
         self.inputs.iter().map(|input| &input.access).chain(self.outputs.iter().map(|output| &output.access))
     }
 
-    pub fn accesses_mut(&mut self) -> impl Iterator<Item = &mut Access> {
+    pub(crate) fn accesses_mut(&mut self) -> impl Iterator<Item = &mut Access> {
         let inputs = self.inputs.iter_mut().map(|input| &mut input.access);
         inputs.chain(self.outputs.iter_mut().map(|output| &mut output.access))
     }
 
-    pub fn parallel(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
+    pub(crate) fn parallel(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
         (0..self.loops.len()).filter(|&position| !self.loops[position].reduces)
     }
 
-    pub fn reductions(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
+    pub(crate) fn reductions(&self) -> impl DoubleEndedIterator<Item = usize> + Clone {
         (0..self.loops.len()).filter(|&position| self.loops[position].reduces)
     }
 
-    pub fn size(&self, position: usize) -> &Extent {
+    pub(crate) fn size(&self, position: usize) -> &Extent {
         &self.loops[position].size
     }
 
     /// How often these loops run together.
-    pub fn volume(&self, positions: impl IntoIterator<Item = usize>) -> Extent {
+    pub(crate) fn volume(&self, positions: impl IntoIterator<Item = usize>) -> Extent {
         Extent::product(positions.into_iter().map(|position| self.size(position)))
     }
 
     /// The memrefs that the body itself loads from.
-    pub fn tables(&self, module: &Module) -> Vec<ValueId> {
+    pub(crate) fn tables(&self, module: &Module) -> Vec<ValueId> {
         let mut tables = Vec::new();
         for &step in &self.steps {
             module.op(step).walk(&mut |op| tables.extend(op.is("memref.load").then(|| op.operand(0).id())));
@@ -120,7 +120,7 @@ impl Nest {
     }
 
     /// Drops the steps and inputs that no output needs, and returns the values that are needed.
-    pub fn prune(&mut self, module: &Module) -> FxHashSet<ValueId> {
+    pub(crate) fn prune(&mut self, module: &Module) -> FxHashSet<ValueId> {
         let mut needed: FxHashSet<_> = self.outputs.iter().map(|output| output.next).collect();
         let is_input = |value: &ValueId| self.inputs.iter().any(|input| input.value == *value);
         self.steps.reverse();
@@ -139,7 +139,7 @@ impl Nest {
     }
 
     /// Keeps these loops, in this order.
-    pub fn select_loops(&mut self, positions: &[usize]) {
+    pub(crate) fn select_loops(&mut self, positions: &[usize]) {
         self.loops = positions.iter().map(|&position| self.loops[position].clone()).collect();
         for access in self.accesses_mut() {
             access.strides = positions.iter().map(|&position| access.strides[position].clone()).collect();
@@ -147,7 +147,7 @@ impl Nest {
     }
 
     /// Adds a loop of one iteration, and returns its position.
-    pub fn add_unit_loop(&mut self) -> usize {
+    pub(crate) fn add_unit_loop(&mut self) -> usize {
         self.loops.push(Loop::new(1, false));
         self.accesses_mut().for_each(|access| access.strides.push(0.into()));
         self.loops.len() - 1
@@ -155,7 +155,7 @@ impl Nest {
 
     /// Orders the parallel loops as the first output lies in memory, puts the reductions after them, drops loops of one
     /// iteration, and makes one loop of any two that every operand runs through as one.
-    pub fn simplify(&mut self) {
+    pub(crate) fn simplify(&mut self) {
         let mut order: Vec<_> = self.parallel().collect();
         order.sort_by_key(|&position| std::cmp::Reverse(self.outputs[0].access.strides[position].estimate()));
         order.extend(self.reductions());
@@ -173,7 +173,7 @@ impl Nest {
     }
 
     /// Narrows a loop to `size` iterations from `start`.
-    pub fn restrict(&mut self, b: &mut Builder<'_>, position: usize, start: Index, size: Extent) {
+    pub(crate) fn restrict(&mut self, b: &mut Builder<'_>, position: usize, start: Index, size: Extent) {
         self.loops[position].size = size;
         for access in self.accesses_mut() {
             access.offset = access.advanced(b, access.offset, position, start);
@@ -181,7 +181,7 @@ impl Nest {
     }
 
     /// How many elements the access covers, if they are adjacent, in the order of the loops, and each in one place.
-    pub fn dense_span(&self, access: &Access) -> Option<Extent> {
+    pub(crate) fn dense_span(&self, access: &Access) -> Option<Extent> {
         let mut moving = (0..self.loops.len()).rev().filter(|&position| access.moves_along(position));
         moving.try_fold(Extent::from(1), |span, position| {
             (access.strides[position] == span).then(|| span.times(self.size(position)))

@@ -22,7 +22,7 @@ fn only_reads(op: Op<'_>) -> bool {
 }
 
 /// Replaces a copy between ranked memrefs by a generic.
-pub fn copy_to_generic(b: &mut Builder<'_>, copy: OpId) -> Option<Vec<ValueId>> {
+pub(crate) fn copy_to_generic(b: &mut Builder<'_>, copy: OpId) -> Option<Vec<ValueId>> {
     let [source, target] = b.module.op(copy).operands().ids().try_into().ok()?;
     let rank = b.ty(source).has_rank().then(|| b.ty(target).ranked_shape())??.len();
     let map = AffineMap::identity(rank);
@@ -31,7 +31,7 @@ pub fn copy_to_generic(b: &mut Builder<'_>, copy: OpId) -> Option<Vec<ValueId>> 
 }
 
 /// `None` for a generic whose iterations must run one by one, in order.
-pub fn read_generic(module: &mut Module, op: OpId, sizes: &mut Sizes) -> Option<Nest> {
+pub(crate) fn read_generic(module: &mut Module, op: OpId, sizes: &mut Sizes) -> Option<Nest> {
     let generic = Structured::of(module.op(op))?;
     let (maps, kinds, sources) = (generic.indexing_maps(), generic.iterator_types(), generic.loop_sources()?);
     let (operands, input_count, body) = (generic.op.operands().ids().to_vec(), generic.inputs().len(), generic.body()?);
@@ -147,7 +147,7 @@ fn load_by_map(b: &mut Builder<'_>, memref: ValueId, map: &AffineMap) -> ValueId
 }
 
 /// Whether the nest may read or write this buffer.
-pub fn touches(module: &Module, nest: &Nest, buffer: ValueId) -> bool {
+pub(crate) fn touches(module: &Module, nest: &Nest, buffer: ValueId) -> bool {
     let tables = nest.tables(module).into_iter().map(|table| root_of(module.value(table)).id());
     nest.accesses().filter_map(|access| access.buffer).chain(tables).any(|other| may_overlap(module, other, buffer))
 }

@@ -7,10 +7,14 @@ use super::read::{copy_to_generic, read_generic, touches};
 use super::serial::generic_to_loops;
 use super::{Access, Nest};
 use crate::rewrite::{find_ops, replace_ops, unsupported};
+use crate::symbols::is_public;
+
+/// How many kernels may stand between a fill and the kernel that starts from its value.
+const FURTHEST_FILL: usize = 64;
 
 /// Gives `lower` each run of nests between which nothing reads or writes memory, to replace their generics.
 /// A generic that is no nest becomes plain loops.
-pub fn lower_generics(module: &mut Module, mut lower: impl FnMut(&mut Module, Vec<Member>) -> Result) -> Result {
+pub(crate) fn lower_generics(module: &mut Module, mut lower: impl FnMut(&mut Module, Vec<Member>) -> Result) -> Result {
     replace_ops(module, |op| op.is("memref.copy"), |b, copy| Ok(copy_to_generic(b, copy)))?;
     let is_outermost = |op: Op<'_>| is_kernel(op) && !op.ancestors().any(is_kernel);
     let blocks = find_ops(module, is_outermost).into_iter().filter_map(|op| Some(module.op(op).block()?.id()));
@@ -50,7 +54,7 @@ fn is_harmless(op: Op<'_>) -> bool {
 }
 
 /// A nest, and the generic in whose place it runs.
-pub struct Member {
+pub(crate) struct Member {
     pub op: OpId,
     pub nest: Nest,
 }
@@ -76,7 +80,8 @@ fn absorb_fill(module: &Module, fill: &Nest, later: &mut [Member]) -> Option<()>
     };
     let (buffer, span) =
         (output.access.buffer.filter(|_| output.next != output.current)?, fill.dense_span(&output.access)?);
-    let nest = &mut later.iter_mut().rev().find(|member| touches(module, &member.nest, buffer))?.nest;
+    let nest =
+        &mut later.iter_mut().rev().take(FURTHEST_FILL).find(|member| touches(module, &member.nest, buffer))?.nest;
     let covers = |access: &Access| {
         access.buffer == Some(buffer)
             && access.offset == output.access.offset
@@ -107,9 +112,8 @@ fn remove_unused_buffers(module: &mut Module) {
     }
     let mut used = rustc_hash::FxHashSet::default();
     module.root().walk(&mut |op| used.extend(op.attr("name").and_then(Attr::as_symbol).map(str::to_owned)));
-    let is_private = |op: Op<'_>| op.attr("sym_visibility").and_then(Attr::as_str) == Some("private");
     let is_unused = |op: Op<'_>| {
-        op.is("memref.global") && is_private(op) && op.symbol_name().is_some_and(|name| !used.contains(name))
+        op.is("memref.global") && !is_public(op) && op.symbol_name().is_some_and(|name| !used.contains(name))
     };
     find_ops(module, is_unused).into_iter().for_each(|global| module.erase(global));
 }

@@ -5,13 +5,13 @@ use rilm_ir::{AffineMap, Builder, OpId, ValueId, ValueMap};
 
 use crate::build::{self, Index};
 
-pub fn subscripts(b: &mut Builder<'_>, map: &AffineMap, indices: &[ValueId]) -> Vec<ValueId> {
+pub(crate) fn subscripts(b: &mut Builder<'_>, map: &AffineMap, indices: &[ValueId]) -> Vec<ValueId> {
     let indices: Vec<_> = indices.iter().map(|&index| Index::Value(index)).collect();
     let subscripts: Vec<_> = map.results.iter().map(|result| build::affine(b, result, &indices, &[])).collect();
     build::index_values(b, &subscripts)
 }
 
-pub fn generic_to_loops(b: &mut Builder<'_>, op: OpId) -> Option<Vec<ValueId>> {
+pub(crate) fn generic_to_loops(b: &mut Builder<'_>, op: OpId) -> Option<Vec<ValueId>> {
     let generic = Structured::of(b.module.op(op))?;
     let (maps, sources, body) = (generic.indexing_maps(), generic.loop_sources()?, generic.body()?.id());
     let (operands, input_count) = (generic.op.operands().ids().to_vec(), generic.inputs().len());

@@ -10,15 +10,15 @@ use super::{Fault, Rule, Signature, fallible, single};
 pub(super) struct Width(pub u32);
 
 impl Width {
-    pub fn of(ty: Type) -> Option<Width> {
+    pub(crate) fn of(ty: Type) -> Option<Width> {
         ty.scalar_width().filter(|width| ty.is_int_or_index() && (1..=128).contains(width)).map(Width)
     }
 
-    pub fn wrap(self, bits: u128) -> u128 {
+    pub(crate) fn wrap(self, bits: u128) -> u128 {
         bits & (u128::MAX >> (128 - self.0))
     }
 
-    pub fn signed(self, bits: u128) -> i128 {
+    pub(crate) fn signed(self, bits: u128) -> i128 {
         (bits as i128) << (128 - self.0) >> (128 - self.0)
     }
 

@@ -87,7 +87,7 @@ pub(crate) enum Function {
 }
 
 impl Function {
-    pub fn named(name: &str) -> Option<Function> {
+    pub(crate) fn named(name: &str) -> Option<Function> {
         let stem = ["math.", "spirv.GL.", "spirv.CL."].iter().find_map(|prefix| name.strip_prefix(prefix))?;
         Some(match stem {
             "atan2" => Function::Binary(Binary::Atan2),
@@ -106,7 +106,7 @@ impl Function {
         })
     }
 
-    pub fn apply<R: Real>(self, x: &[R]) -> R {
+    pub(crate) fn apply<R: Real>(self, x: &[R]) -> R {
         match self {
             Function::Unary(function) => x[0].unary(function),
             Function::Binary(function) => x[0].binary(function, x[1]),
@@ -122,7 +122,7 @@ impl Function {
 }
 
 impl Unary {
-    pub fn named(stem: &str) -> Option<Unary> {
+    pub(crate) fn named(stem: &str) -> Option<Unary> {
         use Unary::*;
         Some(match stem {
             "absf" | "fabs" => Abs,

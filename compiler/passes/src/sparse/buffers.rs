@@ -8,7 +8,7 @@ use crate::build::{self, Index};
 use crate::rewrite::operands;
 
 /// Doubles the capacity until the new elements fit.
-pub fn push_back(b: &mut Builder<'_>, op: OpId) -> Vec<ValueId> {
+pub(crate) fn push_back(b: &mut Builder<'_>, op: OpId) -> Vec<ValueId> {
     let operands = operands(b.module, op);
     let (size, buffer, value) = (operands[0], operands[1], operands[2]);
     let (total, capacity) =
@@ -34,7 +34,7 @@ pub fn push_back(b: &mut Builder<'_>, op: OpId) -> Vec<ValueId> {
 }
 
 /// Stable, whichever algorithm the op names.
-pub fn sort(b: &mut Builder<'_>, op: OpId) {
+pub(crate) fn sort(b: &mut Builder<'_>, op: OpId) {
     let (view, operands) = (b.module.op(op), operands(b.module, op));
     let map = view.attr("perm_map").and_then(Attr::as_affine_map).expect("the op has a map");
     let columns: Vec<_> = map.results.iter().filter_map(AffineExpr::as_dim).collect();

@@ -30,7 +30,7 @@ fn listed_entries(tensor: Value<'_>) -> Option<[Dense; 2]> {
 }
 
 /// Visits the first `count` entries of a list: an array of coordinate tuples, and one of values.
-pub fn for_each_listed(
+pub(crate) fn for_each_listed(
     b: &mut Builder<'_>,
     ([keys, values], count, rank): ([ValueId; 2], Index, usize),
     state: &[ValueId],
@@ -48,7 +48,12 @@ pub fn for_each_listed(
 }
 
 /// Visits what a tensor stores, which for a dense one is everything.
-pub fn for_each(b: &mut Builder<'_>, tensor: ValueId, state: &[ValueId], visit: &mut Visitor<'_>) -> Vec<ValueId> {
+pub(crate) fn for_each(
+    b: &mut Builder<'_>,
+    tensor: ValueId,
+    state: &[ValueId],
+    visit: &mut Visitor<'_>,
+) -> Vec<ValueId> {
     let ty = b.ty(tensor);
     if is_sparse(ty) {
         return Storage::of(b, tensor).for_each(b, state, visit);
@@ -104,7 +109,7 @@ fn gather(
 }
 
 /// A dense tensor that is zero but for the entries which `send` gives to its visitor.
-pub fn scatter_to_dense(
+pub(crate) fn scatter_to_dense(
     b: &mut Builder<'_>,
     (ty, sizes): (Type, &[Index]),
     repeats: Repeats,
@@ -125,7 +130,7 @@ pub fn scatter_to_dense(
     emit::into_tensor(b, buffer)
 }
 
-pub fn convert(b: &mut Builder<'_>, source: ValueId, ty: Type) -> ValueId {
+pub(crate) fn convert(b: &mut Builder<'_>, source: ValueId, ty: Type) -> ValueId {
     let (from, sizes) = (b.ty(source), build::dims(b, source));
     for (&size, &wanted) in sizes.iter().zip(ty.shape()).filter(|(_, wanted)| **wanted != DYNAMIC) {
         emit::assert_equal(b, size, wanted.into(), "the tensor does not have this shape");
@@ -137,7 +142,7 @@ pub fn convert(b: &mut Builder<'_>, source: ValueId, ty: Type) -> ValueId {
     }
 }
 
-pub fn concatenate(b: &mut Builder<'_>, sources: &[ValueId], axis: usize, ty: Type) -> ValueId {
+pub(crate) fn concatenate(b: &mut Builder<'_>, sources: &[ValueId], axis: usize, ty: Type) -> ValueId {
     let (mut sizes, mut starts) = (build::dims(b, sources[0]), vec![Index::Const(0)]);
     for &source in &sources[1..] {
         starts.push(sizes[axis]);
@@ -156,7 +161,7 @@ pub fn concatenate(b: &mut Builder<'_>, sources: &[ValueId], axis: usize, ty: Ty
 }
 
 /// Any of the three ops that keep the row-major order of the elements.
-pub fn reshape(b: &mut Builder<'_>, op: OpId, ty: Type) -> ValueId {
+pub(crate) fn reshape(b: &mut Builder<'_>, op: OpId, ty: Type) -> ValueId {
     let (operands, name) = (operands(b.module, op), b.module.op(op).name());
     let old = build::dims(b, operands[0]);
     let sizes = build::sizes_for(b, ty, |b, dim| match name {
@@ -181,7 +186,7 @@ pub fn reshape(b: &mut Builder<'_>, op: OpId, ty: Type) -> ValueId {
     })
 }
 
-pub fn extract_slice(b: &mut Builder<'_>, op: OpId, ty: Type) -> ValueId {
+pub(crate) fn extract_slice(b: &mut Builder<'_>, op: OpId, ty: Type) -> ValueId {
     let (slice, source) = (Slice::of(b.module.op(op)), b.module.op(op).operand(0).id());
     let dropped = slice.dropped_for(ty);
     let kept = |all: &[Index]| -> Vec<Index> {
@@ -201,7 +206,7 @@ pub fn extract_slice(b: &mut Builder<'_>, op: OpId, ty: Type) -> ValueId {
 }
 
 /// `None` unless the padding is zero.
-pub fn pad(b: &mut Builder<'_>, op: OpId, ty: Type) -> Option<ValueId> {
+pub(crate) fn pad(b: &mut Builder<'_>, op: OpId, ty: Type) -> Option<ValueId> {
     let view = b.module.op(op);
     view.body()?.last()?.operand(0).constant()?.as_bits().filter(|&bits| bits == 0)?;
     let (low, high) = (mixed_list(view, "static_low", "low"), mixed_list(view, "static_high", "high"));
@@ -219,12 +224,12 @@ pub fn pad(b: &mut Builder<'_>, op: OpId, ty: Type) -> Option<ValueId> {
     }))
 }
 
-pub fn dense_type(ty: Type) -> Type {
+pub(crate) fn dense_type(ty: Type) -> Type {
     Type::tensor(ty.shape(), ty.element())
 }
 
 /// Gives the op a dense copy of a sparse operand.
-pub fn densify_operand(b: &mut Builder<'_>, op: OpId, position: usize) {
+pub(crate) fn densify_operand(b: &mut Builder<'_>, op: OpId, position: usize) {
     let operand = b.module.op(op).operand(position).id();
     if is_sparse(b.ty(operand)) {
         let dense = b.value("sparse_tensor.convert", &[operand], dense_type(b.ty(operand)));
@@ -233,7 +238,7 @@ pub fn densify_operand(b: &mut Builder<'_>, op: OpId, position: usize) {
 }
 
 /// Makes the op's results dense, and gives their users sparse copies.
-pub fn densify_results(b: &mut Builder<'_>, op: OpId) {
+pub(crate) fn densify_results(b: &mut Builder<'_>, op: OpId) {
     for result in results(b.module, op) {
         let ty = b.ty(result);
         if is_sparse(ty) {
@@ -247,7 +252,7 @@ pub fn densify_results(b: &mut Builder<'_>, op: OpId) {
 }
 
 /// Lets the op work on dense copies.
-pub fn densify(b: &mut Builder<'_>, op: OpId) {
+pub(crate) fn densify(b: &mut Builder<'_>, op: OpId) {
     (0..b.module.op(op).operands().len()).for_each(|position| densify_operand(b, op, position));
     densify_results(b, op);
 }

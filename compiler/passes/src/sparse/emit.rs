@@ -8,67 +8,72 @@ use crate::rewrite::{find_ops, results};
 /// Marks a `bufferization.to_tensor` after which nothing else uses or frees the memref.
 pub(crate) const TAKES_OVER: &str = "rilm.takes_over";
 
-pub fn get(b: &mut Builder<'_>, array: ValueId, at: impl Into<Index>) -> ValueId {
+pub(crate) fn get(b: &mut Builder<'_>, array: ValueId, at: impl Into<Index>) -> ValueId {
     let at = build::index(b, at);
     build::load(b, array, &[at])
 }
 
-pub fn put(b: &mut Builder<'_>, value: ValueId, array: ValueId, at: impl Into<Index>) {
+pub(crate) fn put(b: &mut Builder<'_>, value: ValueId, array: ValueId, at: impl Into<Index>) {
     let at = build::index(b, at);
     build::store(b, value, array, &[at]);
 }
 
 /// Positions and coordinates have no sign.
-pub fn resize(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
+pub(crate) fn resize(b: &mut Builder<'_>, value: ValueId, ty: Type) -> ValueId {
     if b.ty(value) == ty { value } else { b.value("arith.index_castui", &[value], ty) }
 }
 
-pub fn get_index(b: &mut Builder<'_>, array: ValueId, at: impl Into<Index>) -> Index {
+pub(crate) fn get_index(b: &mut Builder<'_>, array: ValueId, at: impl Into<Index>) -> Index {
     let value = get(b, array, at);
     resize(b, value, Type::index()).into()
 }
 
-pub fn put_index(b: &mut Builder<'_>, value: impl Into<Index>, array: ValueId, at: impl Into<Index>) {
+pub(crate) fn put_index(b: &mut Builder<'_>, value: impl Into<Index>, array: ValueId, at: impl Into<Index>) {
     let (value, ty) = (build::index(b, value), b.ty(array).element());
     let value = resize(b, value, ty);
     put(b, value, array, at);
 }
 
 /// `major * size + minor`.
-pub fn offset(b: &mut Builder<'_>, major: impl Into<Index>, size: impl Into<Index>, minor: impl Into<Index>) -> Index {
+pub(crate) fn offset(
+    b: &mut Builder<'_>,
+    major: impl Into<Index>,
+    size: impl Into<Index>,
+    minor: impl Into<Index>,
+) -> Index {
     let start = build::mul(b, major, size);
     build::add(b, start, minor)
 }
 
-pub fn next(b: &mut Builder<'_>, index: impl Into<Index>) -> ValueId {
+pub(crate) fn next(b: &mut Builder<'_>, index: impl Into<Index>) -> ValueId {
     let next = build::add(b, index, 1);
     build::index(b, next)
 }
 
-pub fn compare(b: &mut Builder<'_>, predicate: &str, x: impl Into<Index>, y: impl Into<Index>) -> ValueId {
+pub(crate) fn compare(b: &mut Builder<'_>, predicate: &str, x: impl Into<Index>, y: impl Into<Index>) -> ValueId {
     let (x, y) = (build::index(b, x), build::index(b, y));
     build::cmpi(b, predicate, x, y)
 }
 
-pub fn all(b: &mut Builder<'_>, conditions: &[ValueId]) -> ValueId {
+pub(crate) fn all(b: &mut Builder<'_>, conditions: &[ValueId]) -> ValueId {
     let joined = conditions.iter().copied().reduce(|x, y| build::binary(b, "arith.andi", x, y));
     joined.unwrap_or_else(|| build::int(b, 1, Type::i1()))
 }
 
 /// Stops the program if two sizes differ.
-pub fn assert_equal(b: &mut Builder<'_>, x: Index, y: Index, message: &str) {
+pub(crate) fn assert_equal(b: &mut Builder<'_>, x: Index, y: Index, message: &str) {
     if x != y {
         let same = compare(b, "eq", x, y);
         build::assert(b, same, message);
     }
 }
 
-pub fn zero(b: &mut Builder<'_>, ty: Type) -> ValueId {
+pub(crate) fn zero(b: &mut Builder<'_>, ty: Type) -> ValueId {
     let zero = build::zero(b, build::signless(ty));
     build::with_signedness(b, zero, ty)
 }
 
-pub fn is_nonzero(b: &mut Builder<'_>, value: ValueId) -> ValueId {
+pub(crate) fn is_nonzero(b: &mut Builder<'_>, value: ValueId) -> ValueId {
     let ty = build::signless(b.ty(value));
     let (value, zero) = (build::with_signedness(b, value, ty), build::zero(b, ty));
     match ty.complex_part() {
@@ -78,7 +83,7 @@ pub fn is_nonzero(b: &mut Builder<'_>, value: ValueId) -> ValueId {
     }
 }
 
-pub fn sum(b: &mut Builder<'_>, x: ValueId, y: ValueId) -> ValueId {
+pub(crate) fn sum(b: &mut Builder<'_>, x: ValueId, y: ValueId) -> ValueId {
     let ty = b.ty(x);
     let name = match ty.complex_part() {
         Some(_) => "complex.add",
@@ -92,7 +97,7 @@ pub fn sum(b: &mut Builder<'_>, x: ValueId, y: ValueId) -> ValueId {
 }
 
 /// The same number in another type. Integers have a sign, except `i1` and unsigned ones.
-pub fn convert_number(b: &mut Builder<'_>, value: ValueId, to: Type) -> ValueId {
+pub(crate) fn convert_number(b: &mut Builder<'_>, value: ValueId, to: Type) -> ValueId {
     let from = b.ty(value);
     if from == to {
         return value;
@@ -134,28 +139,28 @@ fn convert_by_way_of(b: &mut Builder<'_>, value: ValueId, between: Type, to: Typ
 }
 
 /// A vector itself, and a scalar in each of so many lanes.
-pub fn in_lanes(b: &mut Builder<'_>, value: ValueId, lanes: i64) -> ValueId {
+pub(crate) fn in_lanes(b: &mut Builder<'_>, value: ValueId, lanes: i64) -> ValueId {
     let ty = b.ty(value);
     if ty.is_vector() { value } else { b.value("vector.broadcast", &[value], Type::vector(&[lanes], ty)) }
 }
 
-pub fn types_of(b: &Builder<'_>, values: &[ValueId]) -> Vec<Type> {
+pub(crate) fn types_of(b: &Builder<'_>, values: &[ValueId]) -> Vec<Type> {
     values.iter().map(|&value| b.ty(value)).collect()
 }
 
-pub fn upto(end: impl Into<Index>) -> [Index; 3] {
+pub(crate) fn upto(end: impl Into<Index>) -> [Index; 3] {
     [Index::Const(0), end.into(), Index::Const(1)]
 }
 
 /// A loop from zero that carries nothing.
-pub fn each(b: &mut Builder<'_>, end: impl Into<Index>, body: impl FnOnce(&mut Builder<'_>, ValueId)) {
+pub(crate) fn each(b: &mut Builder<'_>, end: impl Into<Index>, body: impl FnOnce(&mut Builder<'_>, ValueId)) {
     build::for_loop(b, upto(end), &[], |b, index, _| {
         body(b, index);
         Vec::new()
     });
 }
 
-pub fn while_loop(
+pub(crate) fn while_loop(
     b: &mut Builder<'_>,
     inits: &[ValueId],
     goes_on: impl FnOnce(&mut Builder<'_>, &[ValueId]) -> ValueId,
@@ -175,7 +180,7 @@ pub fn while_loop(
 }
 
 /// The first number in the range that is not `is_before`, by binary search.
-pub fn partition_point(
+pub(crate) fn partition_point(
     b: &mut Builder<'_>,
     range: [Index; 2],
     is_before: impl FnOnce(&mut Builder<'_>, ValueId) -> ValueId,
@@ -191,7 +196,7 @@ pub fn partition_point(
 }
 
 /// The state that `then` gives if the condition holds, and otherwise the old one.
-pub fn update_if(
+pub(crate) fn update_if(
     b: &mut Builder<'_>,
     condition: Option<ValueId>,
     state: &[ValueId],
@@ -205,25 +210,25 @@ pub fn update_if(
 }
 
 /// A new `memref<?xT>`.
-pub fn array(b: &mut Builder<'_>, length: impl Into<Index>, element: Type) -> ValueId {
+pub(crate) fn array(b: &mut Builder<'_>, length: impl Into<Index>, element: Type) -> ValueId {
     let length = build::index(b, length);
     build::alloc(b, &[length.into()], element)
 }
 
-pub fn zeros(b: &mut Builder<'_>, length: Index, element: Type) -> ValueId {
+pub(crate) fn zeros(b: &mut Builder<'_>, length: Index, element: Type) -> ValueId {
     let (array, zero) = (array(b, length, element), zero(b, element));
     each(b, length, |b, at| put(b, zero, array, at));
     array
 }
 
 /// A memref with the tensor's elements. Unless it is only read, [`into_tensor`] must take it over.
-pub fn to_buffer(b: &mut Builder<'_>, tensor: ValueId, is_only_read: bool) -> ValueId {
+pub(crate) fn to_buffer(b: &mut Builder<'_>, tensor: ValueId, is_only_read: bool) -> ValueId {
     let ty = Type::memref(b.ty(tensor).shape(), b.ty(tensor).element());
     let op = b.op("bufferization.to_buffer").operand(tensor);
     if is_only_read { op.attr("read_only", Attr::unit()).value(ty) } else { op.value(ty) }
 }
 
-pub fn into_tensor(b: &mut Builder<'_>, memref: ValueId) -> ValueId {
+pub(crate) fn into_tensor(b: &mut Builder<'_>, memref: ValueId) -> ValueId {
     let ty = Type::tensor(b.ty(memref).shape(), b.ty(memref).element());
     b.op("bufferization.to_tensor")
         .operand(memref)
@@ -233,13 +238,13 @@ pub fn into_tensor(b: &mut Builder<'_>, memref: ValueId) -> ValueId {
 }
 
 /// The first elements of a tensor.
-pub fn prefix(b: &mut Builder<'_>, array: ValueId, length: Index) -> ValueId {
+pub(crate) fn prefix(b: &mut Builder<'_>, array: ValueId, length: Index) -> ValueId {
     let length = build::index(b, length);
     build::slice(b, array, &build::Slice::leading(&[length.into()]))
 }
 
 /// Calls a private function. If the module lacks it, `body` gives its region, which is empty for a declaration.
-pub fn call(
+pub(crate) fn call(
     b: &mut Builder<'_>,
     name: &str,
     arguments: &[ValueId],
@@ -264,7 +269,7 @@ pub fn call(
 }
 
 /// [`call`] puts functions in the outermost module. This gives each module inside it a copy of those that it calls.
-pub fn supply_nested_modules(module: &mut Module) {
+pub(crate) fn supply_nested_modules(module: &mut Module) {
     let missing = |call: Op<'_>| {
         let callee =
             call.attr("callee").filter(|callee| call.is("func.call") && call.lookup_symbol(callee).is_none())?;

@@ -14,13 +14,13 @@ const WIDE_POSITION: &str = "a position does not fit the encoding's posWidth";
 
 /// What becomes of entries with the same coordinates.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Repeats {
+pub(crate) enum Repeats {
     Replace,
     Add,
 }
 
 /// A tensor in the making. Its list is three values for loops to carry: tuples of level coordinates, values, a count.
-pub struct Packer {
+pub(crate) struct Packer {
     layout: Layout,
     sizes: Vec<Index>,
     /// The positions of the last level, where the list is written straight to its coordinates and the values.
@@ -30,12 +30,12 @@ pub struct Packer {
 }
 
 impl Packer {
-    pub fn new(ty: Type, sizes: &[Index]) -> Packer {
+    pub(crate) fn new(ty: Type, sizes: &[Index]) -> Packer {
         Packer { layout: Layout::of(ty), sizes: sizes.to_vec(), direct: None, is_reserved: false }
     }
 
     /// For entries that come in the order of storage, each once. A format like CSR then needs no packing.
-    pub fn in_order(b: &mut Builder<'_>, ty: Type, sizes: &[Index]) -> Packer {
+    pub(crate) fn in_order(b: &mut Builder<'_>, ty: Type, sizes: &[Index]) -> Packer {
         let mut packer = Packer::new(ty, sizes);
         let last = packer.layout.depth() - 1;
         if packer.layout.fields == [Field::Positions(last), Field::Coordinates(last)]
@@ -59,7 +59,7 @@ impl Packer {
         if self.direct.is_some() { 1 } else { self.layout.depth() as i64 }
     }
 
-    pub fn is_direct(&self) -> bool {
+    pub(crate) fn is_direct(&self) -> bool {
         self.direct.is_some()
     }
 
@@ -69,12 +69,12 @@ impl Packer {
         [emit::array(b, keys, key), emit::array(b, capacity, self.layout.ty.element())]
     }
 
-    pub fn start(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
+    pub(crate) fn start(&self, b: &mut Builder<'_>) -> Vec<ValueId> {
         [&self.arrays(b, FIRST_CAPACITY.into())[..], &[build::index(b, 0)]].concat()
     }
 
     /// The arrays of a list of exactly so many entries. Threads may then push different rows, each at its own count.
-    pub fn reserve(&mut self, b: &mut Builder<'_>, entries: ValueId) -> [ValueId; 2] {
+    pub(crate) fn reserve(&mut self, b: &mut Builder<'_>, entries: ValueId) -> [ValueId; 2] {
         self.is_reserved = true;
         self.arrays(b, entries.into())
     }
@@ -93,7 +93,13 @@ impl Packer {
         })
     }
 
-    pub fn push(&self, b: &mut Builder<'_>, list: &[ValueId], coordinates: &[Index], value: ValueId) -> Vec<ValueId> {
+    pub(crate) fn push(
+        &self,
+        b: &mut Builder<'_>,
+        list: &[ValueId],
+        coordinates: &[Index],
+        value: ValueId,
+    ) -> Vec<ValueId> {
         let (count, arrays) = (list[2], if self.is_reserved { list[..2].to_vec() } else { self.make_room(b, list) });
         let encoding = &self.layout.encoding;
         let mut keys: Vec<_> =
@@ -117,7 +123,7 @@ impl Packer {
     }
 
     /// Uses up the list, and returns the sparse value.
-    pub fn finish(&self, b: &mut Builder<'_>, list: &[ValueId], repeats: Repeats) -> ValueId {
+    pub(crate) fn finish(&self, b: &mut Builder<'_>, list: &[ValueId], repeats: Repeats) -> ValueId {
         let (arrays, values) = match self.direct {
             Some(ends) => {
                 assert_fits(b, list[2], self.layout.encoding.position_width, WIDE_POSITION);

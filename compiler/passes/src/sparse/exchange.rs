@@ -1,5 +1,6 @@
 //! Giving a function a signature that a caller without sparse tensors can use.
 
+use rilm_dialects::shared::function::signature;
 use rilm_ir::{Attr, Builder, DYNAMIC, Module, Op, OpId, Result, Type, ValueId};
 
 use super::copy::{convert, dense_type, for_each_listed, scatter_to_dense};
@@ -25,8 +26,7 @@ fn exchanged_types(ty: Type, is_listed: bool) -> Vec<Type> {
 /// coordinate tuples of its entries, and their values. Any other sparse one becomes dense.
 pub fn exchange_entries(module: &mut Module, function: OpId, arguments: &[bool], results: &[bool]) -> Result {
     let view = module.op(function);
-    let (inputs, outputs) =
-        view.attr("function_type").and_then(Attr::as_type).and_then(Type::signature).unwrap_or_default();
+    let (inputs, outputs) = signature(view).unwrap_or_default();
     let all = |types: &[Type], flags: &[bool]| -> Vec<Type> {
         types.iter().zip(flags).flat_map(|(&ty, &is_listed)| exchanged_types(ty, is_listed)).collect()
     };

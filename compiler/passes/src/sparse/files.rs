@@ -1,5 +1,6 @@
 //! `sparse_tensor.new` and `sparse_tensor.out`, which leave the files to [`rilm_runtime::LibraryFunction`].
 
+use rilm_dialects::shared::function::signature;
 use rilm_dialects::sparse_tensor::{Encoding, LevelFormat, LevelType};
 use rilm_ir::{Attr, Builder, DYNAMIC, Module, Op, OpId, Result, Type, TypeKind, ValueId};
 
@@ -13,9 +14,8 @@ use crate::rewrite::{find_ops, operands, unsupported};
 const NAMING_FUNCTION: &str = "getTensorFilename";
 
 /// Puts the number N in the place of the pointer to `$TENSORN` that `@getTensorFilename` returns.
-pub fn number_file_names(module: &mut Module) {
+pub(crate) fn number_file_names(module: &mut Module) {
     let is_declaration = |op: Op<'_>| op.symbol_name() == Some(NAMING_FUNCTION) && op.body().is_none();
-    let signature = |op: Op<'_>| op.attr("function_type")?.as_type()?.signature();
     let Some(&function) = find_ops(module, is_declaration).first() else { return };
     let Some((&[number], &[pointer])) = signature(module.op(function)) else { return };
     let replaced = |types: &[Type]| types.iter().map(|&ty| if ty == pointer { number } else { ty }).collect::<Vec<_>>();
@@ -50,7 +50,7 @@ fn file_number(op: Op<'_>, position: usize) -> Result<ValueId> {
     name.map(|name| name.id()).ok_or_else(|| unsupported(op, "unless the file's name comes from @getTensorFilename"))
 }
 
-pub fn read(b: &mut Builder<'_>, op: OpId, ty: Type) -> Result<ValueId> {
+pub(crate) fn read(b: &mut Builder<'_>, op: OpId, ty: Type) -> Result<ValueId> {
     let (file, rank, element) = (file_number(b.module.op(op), 0)?, ty.rank() as i64, ty.element());
     let takes_complex = i64::from(element.complex_part().is_some());
     let count = ask(b, "rilmOpenTensor", &[file.into(), rank.into(), takes_complex.into()], Type::index());
@@ -81,7 +81,7 @@ pub fn read(b: &mut Builder<'_>, op: OpId, ty: Type) -> Result<ValueId> {
 }
 
 /// The sizes, the coordinate tuples in order and the values of a tensor, as tensors of one dimension.
-pub fn listed(b: &mut Builder<'_>, tensor: ValueId) -> [ValueId; 3] {
+pub(crate) fn listed(b: &mut Builder<'_>, tensor: ValueId) -> [ValueId; 3] {
     let ty = b.ty(tensor);
     let level = |level: usize| LevelType {
         unique: level + 1 == ty.rank(),
@@ -98,7 +98,7 @@ pub fn listed(b: &mut Builder<'_>, tensor: ValueId) -> [ValueId; 3] {
     [sizes, emit::prefix(b, list.arrays[1], length), emit::prefix(b, list.values, counts[ty.rank()])]
 }
 
-pub fn write(b: &mut Builder<'_>, op: OpId) -> Result {
+pub(crate) fn write(b: &mut Builder<'_>, op: OpId) -> Result {
     let (file, tensor) = (file_number(b.module.op(op), 1)?, b.module.op(op).operand(0).id());
     let element = b.ty(tensor).element().to_string().replace(['<', '>'], "_");
     let [sizes, keys, values] = listed(b, tensor);

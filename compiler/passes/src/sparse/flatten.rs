@@ -3,6 +3,7 @@
 //! A type that the module inserts into has three more parts: the coordinates, values and count of the insertions that
 //! no `sparse_tensor.load` has packed yet.
 
+use rilm_dialects::shared::function::signature;
 use rilm_ir::{Attr, BlockId, Builder, DYNAMIC, InsertPoint, Module, Op, OpId, Result, Type, Value, ValueId};
 use rustc_hash::FxHashSet;
 
@@ -15,7 +16,7 @@ use crate::build::{self, Index, Slice};
 use crate::rewrite::{defined_by, erase_unused, find_ops, operands, replace_ops, results, unsupported};
 
 /// Whether the op is left for [`flatten`].
-pub fn handles(op: Op<'_>) -> bool {
+pub(crate) fn handles(op: Op<'_>) -> bool {
     const OPS: &[&str] = &[
         "cf.br",
         "cf.cond_br",
@@ -37,7 +38,7 @@ pub fn handles(op: Op<'_>) -> bool {
     OPS.contains(&op.name())
 }
 
-pub fn flatten(module: &mut Module) -> Result {
+pub(crate) fn flatten(module: &mut Module) -> Result {
     let insertions = find_ops(module, |op| op.is("tensor.insert") && touches_sparse(op));
     let parts = Parts { open: insertions.iter().map(|&op| module.op(op).result(0).ty()).collect() };
     replace_ops(
@@ -122,7 +123,7 @@ impl Parts {
         let view = module.op(op);
         let blocks = view.regions().flat_map(|region| region.blocks());
         let blocks: Vec<_> = blocks.filter(|block| block.args().types().any(is_sparse)).map(|it| it.id()).collect();
-        if let Some((inputs, results)) = view.attr("function_type").and_then(Attr::as_type).and_then(Type::signature) {
+        if let Some((inputs, results)) = signature(view) {
             let signature = Type::function(self.all_types(inputs), self.all_types(results));
             module.set_attr(op, "function_type", Attr::of_type(signature));
             for (name, types) in [("arg_attrs", inputs), ("res_attrs", results)] {
@@ -207,7 +208,7 @@ fn resolve(b: &mut Builder<'_>, op: OpId) -> Result<Vec<ValueId>> {
 }
 
 /// Whether all uses are reads that do not depend on the memref's size.
-pub fn is_only_read(memref: Value<'_>) -> bool {
+pub(crate) fn is_only_read(memref: Value<'_>) -> bool {
     let in_bounds = Attr::array([Attr::bool(true)]);
     let is_read = |op: Op<'_>| op.is("vector.transfer_read") && op.attr("in_bounds") == Some(&in_bounds);
     memref.users().all(|user| user.is("memref.load") || is_read(user))

@@ -17,22 +17,24 @@ mod print;
 mod sort;
 mod storage;
 
-use rilm_ir::{Attr, Module, Op, Result};
+use rilm_dialects::shared::function::signature;
+use rilm_ir::{Module, Op, Result};
 
 pub(crate) use emit::TAKES_OVER;
 pub use exchange::exchange_entries;
-pub use kernel::{Explanation, Strategy, explain, sparsify};
+pub use kernel::{Explanation, explain};
+pub(crate) use kernel::{Strategy, sparsify};
 pub use storage::is_sparse;
 
 /// Removes every sparse tensor from the module.
-pub fn lower_sparse_tensors(module: &mut Module) -> Result {
+pub(crate) fn lower_sparse_tensors(module: &mut Module) -> Result {
     let is_concerned = |op: Op<'_>| {
-        let signature = op.attr("function_type").and_then(Attr::as_type).and_then(|ty| ty.signature());
+        let signature = signature(op);
         op.def().dialect() == "sparse_tensor"
             || op.results().types().any(is_sparse)
             || signature.is_some_and(|(inputs, results)| inputs.iter().chain(results).copied().any(is_sparse))
     };
-    if module.root().try_walk(&mut |op| if is_concerned(op) { Err(()) } else { Ok(()) }).is_ok() {
+    if !module.root().any(is_concerned) {
         return Ok(());
     }
     crate::linalg::convert_elementwise_to_linalg(module)?;

@@ -10,7 +10,7 @@ use super::{buffers, copy, files, flatten, print, touches_sparse};
 use crate::build::{self, Index, Slice};
 use crate::rewrite::{find_ops, operands, unsupported};
 
-pub fn lower_ops(module: &mut Module) -> Result {
+pub(crate) fn lower_ops(module: &mut Module) -> Result {
     let is_due = |op: Op<'_>| {
         let is_own = op.def().dialect() == "sparse_tensor" && !op.is("sparse_tensor.yield");
         (is_own || touches_sparse(op)) && !flatten::handles(op)

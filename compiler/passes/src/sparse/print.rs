@@ -39,7 +39,7 @@ fn line(b: &mut Builder<'_>, label: &str, length: Index, element: impl FnOnce(&m
     text(b, " )\n");
 }
 
-pub fn print(b: &mut Builder<'_>, storage: &Storage) {
+pub(crate) fn print(b: &mut Builder<'_>, storage: &Storage) {
     let (layout, counts) = (&storage.layout, storage.counts(b));
     let stored = build::index(b, counts[layout.depth()]);
     text(b, "---- Sparse Tensor ----\nnse = ");

@@ -12,7 +12,7 @@ const WORDS_FOR_A_NUMBER: i64 = 16;
 const BLIND_BITS: i64 = 2;
 
 /// A new array with the numbers of the first `count` tuples of `keys` in ascending order. Equal tuples keep theirs.
-pub fn sorted_order(b: &mut Builder<'_>, keys: ValueId, width: usize, count: ValueId) -> ValueId {
+pub(crate) fn sorted_order(b: &mut Builder<'_>, keys: ValueId, width: usize, count: ValueId) -> ValueId {
     let ty = b.ty(keys);
     emit::call(b, &format!("rilm_sort_{width}"), &[keys, count], &[ty], |b, types| {
         b.body(types, |b, arguments| {
@@ -23,19 +23,19 @@ pub fn sorted_order(b: &mut Builder<'_>, keys: ValueId, width: usize, count: Val
 }
 
 /// What [`sort_distinct`] needs for numbers below `size`.
-pub fn bit_set(b: &mut Builder<'_>, size: Index) -> ValueId {
+pub(crate) fn bit_set(b: &mut Builder<'_>, size: Index) -> ValueId {
     let words = build::ceil_div(b, size, WORD_BITS);
     emit::zeros(b, words, Type::i64())
 }
 
 /// Room for all numbers below `size`, and for those that branchless code writes past the last.
-pub fn list_with_slack(b: &mut Builder<'_>, size: Index) -> ValueId {
+pub(crate) fn list_with_slack(b: &mut Builder<'_>, size: Index) -> ValueId {
     let length = build::add(b, size, BLIND_BITS);
     emit::array(b, length, Type::index())
 }
 
 /// Sorts the first `count` numbers of a [`list_with_slack`] in place. `bits` is all zeros before and after.
-pub fn sort_distinct(b: &mut Builder<'_>, numbers: ValueId, count: ValueId, bits: ValueId) {
+pub(crate) fn sort_distinct(b: &mut Builder<'_>, numbers: ValueId, count: ValueId, bits: ValueId) {
     emit::call(b, "rilm_sort_distinct", &[numbers, count, bits], &[], |b, types| {
         b.body(types, |b, arguments| {
             let (numbers, count, bits) = (arguments[0], arguments[1], arguments[2]);

@@ -7,21 +7,21 @@ use super::emit::{self, compare, get_index};
 use crate::build::{self, Index};
 use crate::rewrite::{results, unsupported};
 
-pub const CAST: &str = "builtin.unrealized_conversion_cast";
+pub(crate) const CAST: &str = "builtin.unrealized_conversion_cast";
 
 /// Gets the coordinates and the value of an entry and the state so far, and returns the next state.
-pub type Visitor<'a> = dyn FnMut(&mut Builder<'_>, &[Index], ValueId, &[ValueId]) -> Vec<ValueId> + 'a;
+pub(crate) type Visitor<'a> = dyn FnMut(&mut Builder<'_>, &[Index], ValueId, &[ValueId]) -> Vec<ValueId> + 'a;
 
 pub fn is_sparse(ty: Type) -> bool {
     ty.is_ranked_tensor() && Encoding::attr_of(ty).is_some()
 }
 
 /// Refuses an op on a format that has no [`Layout`].
-pub fn check_formats(op: Op<'_>) -> Result {
+pub(crate) fn check_formats(op: Op<'_>) -> Result {
     op.operands().types().chain(op.results().types()).try_for_each(|ty| check_format(op, ty))
 }
 
-pub fn check_format(op: Op<'_>, ty: Type) -> Result {
+pub(crate) fn check_format(op: Op<'_>, ty: Type) -> Result {
     if let Some(encoding) = Encoding::of(ty) {
         if encoding.batch_rank() > 0 {
             return Err(unsupported(op, "on a sparse tensor with batch levels"));
@@ -35,14 +35,14 @@ pub fn check_format(op: Op<'_>, ty: Type) -> Result {
 
 /// Which arrays a sparse type has. A structured level has positions too, so that its blocks need not be full.
 #[derive(Clone)]
-pub struct Layout {
+pub(crate) struct Layout {
     pub ty: Type,
     pub encoding: Encoding,
     pub fields: Vec<Field>,
 }
 
 impl Layout {
-    pub fn of(ty: Type) -> Layout {
+    pub(crate) fn of(ty: Type) -> Layout {
         let encoding = Encoding::or_dense(ty);
         let shared = encoding.interleaved_levels().unwrap_or_default();
         let mut fields = Vec::new();
@@ -53,15 +53,15 @@ impl Layout {
         Layout { ty, encoding, fields }
     }
 
-    pub fn depth(&self) -> usize {
+    pub(crate) fn depth(&self) -> usize {
         self.encoding.levels.len()
     }
 
-    pub fn format(&self, level: usize) -> LevelFormat {
+    pub(crate) fn format(&self, level: usize) -> LevelFormat {
         self.encoding.levels[level].format
     }
 
-    pub fn element(&self, field: Field) -> Type {
+    pub(crate) fn element(&self, field: Field) -> Type {
         match field {
             Field::Positions(_) => self.encoding.position_type(),
             Field::Coordinates(_) => self.encoding.coordinate_type(),
@@ -69,28 +69,28 @@ impl Layout {
     }
 
     /// Whether programs know of the array.
-    pub fn is_public(&self, field: Field) -> bool {
+    pub(crate) fn is_public(&self, field: Field) -> bool {
         !matches!(field, Field::Positions(level) if !self.encoding.levels[level].has_positions())
     }
 
-    pub fn slot(&self, field: Field) -> Option<usize> {
+    pub(crate) fn slot(&self, field: Field) -> Option<usize> {
         self.fields.iter().position(|&other| other == field)
     }
 
     /// The first level of the array that has this level's coordinates, and the number of levels in it.
-    pub fn coordinate_group(&self, level: usize) -> (usize, i64) {
+    pub(crate) fn coordinate_group(&self, level: usize) -> (usize, i64) {
         let shared = self.encoding.interleaved_levels().filter(|shared| shared.contains(&level));
         shared.map_or((level, 1), |shared| (shared.start, shared.len() as i64))
     }
 
     /// What a value of the type is made of: its dynamic sizes, its fields and its values.
-    pub fn part_types(&self) -> Vec<Type> {
+    pub(crate) fn part_types(&self) -> Vec<Type> {
         let elements = self.fields.iter().map(|&field| self.element(field)).chain([self.ty.element()]);
         let sizes = std::iter::repeat_n(Type::index(), self.ty.dynamic_dim_count());
         sizes.chain(elements.map(|element| Type::tensor(&[DYNAMIC], element))).collect()
     }
 
-    pub fn level_size(&self, b: &mut Builder<'_>, sizes: &[Index], level: usize) -> Index {
+    pub(crate) fn level_size(&self, b: &mut Builder<'_>, sizes: &[Index], level: usize) -> Index {
         let expr = &self.encoding.dim_to_level.results[level];
         match (expr.with_const(AffineOp::Mod), expr.with_const(AffineOp::FloorDiv)) {
             (Some((_, block)), _) => block.into(),
@@ -102,7 +102,7 @@ impl Layout {
 
 /// The arrays are all tensors or all memrefs, and may be longer than the positions say.
 #[derive(Clone)]
-pub struct Storage {
+pub(crate) struct Storage {
     pub layout: Layout,
     pub sizes: Vec<Index>,
     /// One for each of the layout's fields.
@@ -112,7 +112,7 @@ pub struct Storage {
 
 impl Storage {
     /// As memrefs, through the dialect's own ops.
-    pub fn access(b: &mut Builder<'_>, tensor: ValueId) -> Storage {
+    pub(crate) fn access(b: &mut Builder<'_>, tensor: ValueId) -> Storage {
         let (layout, sizes) = (Layout::of(b.ty(tensor)), build::dims(b, tensor));
         let mut array = |name: &str, level: Option<usize>, element: Type| {
             let level = level.map(|level| rilm_ir::NamedAttr::new("level", Attr::index(level as i64)));
@@ -128,36 +128,36 @@ impl Storage {
     }
 
     /// As tensors.
-    pub fn of(b: &mut Builder<'_>, tensor: ValueId) -> Storage {
+    pub(crate) fn of(b: &mut Builder<'_>, tensor: ValueId) -> Storage {
         let layout = Layout::of(b.ty(tensor));
         let parts = split(b, tensor, &layout.part_types());
         Storage::from_parts(layout, &parts)
     }
 
-    pub fn from_parts(layout: Layout, parts: &[ValueId]) -> Storage {
+    pub(crate) fn from_parts(layout: Layout, parts: &[ValueId]) -> Storage {
         let (sizes, rest) = parts.split_at(layout.ty.dynamic_dim_count());
         let (arrays, values) = (rest[..layout.fields.len()].to_vec(), rest[layout.fields.len()]);
         Storage { sizes: build::sizes_with(layout.ty, sizes), layout, arrays, values }
     }
 
     /// The sparse value that these tensors make up.
-    pub fn join(&self, b: &mut Builder<'_>) -> ValueId {
+    pub(crate) fn join(&self, b: &mut Builder<'_>) -> ValueId {
         let dynamic = self.sizes.iter().zip(self.layout.ty.shape()).filter(|(_, size)| **size == DYNAMIC);
         let mut parts: Vec<_> = dynamic.map(|(&size, _)| build::index(b, size)).collect();
         parts.extend(self.arrays.iter().copied().chain([self.values]));
         b.value(CAST, &parts, self.layout.ty)
     }
 
-    pub fn array(&self, field: Field) -> ValueId {
+    pub(crate) fn array(&self, field: Field) -> ValueId {
         self.arrays[self.layout.slot(field).expect("the level has this array")]
     }
 
-    pub fn level_size(&self, b: &mut Builder<'_>, level: usize) -> Index {
+    pub(crate) fn level_size(&self, b: &mut Builder<'_>, level: usize) -> Index {
         self.layout.level_size(b, &self.sizes, level)
     }
 
     /// The positions below a position of the level above, in a level that has coordinates.
-    pub fn children(&self, b: &mut Builder<'_>, level: usize, parent: Index) -> [Index; 2] {
+    pub(crate) fn children(&self, b: &mut Builder<'_>, level: usize, parent: Index) -> [Index; 2] {
         let first = match self.layout.format(level) {
             LevelFormat::Singleton => return [parent, build::add(b, parent, 1)],
             LevelFormat::LooseCompressed => build::mul(b, parent, 2),
@@ -166,14 +166,14 @@ impl Storage {
         [first, build::add(b, first, 1)].map(|at| get_index(b, self.array(Field::Positions(level)), at))
     }
 
-    pub fn coordinate(&self, b: &mut Builder<'_>, level: usize, position: impl Into<Index>) -> Index {
+    pub(crate) fn coordinate(&self, b: &mut Builder<'_>, level: usize, position: impl Into<Index>) -> Index {
         let (first, width) = self.layout.coordinate_group(level);
         let at = emit::offset(b, position, width, (level - first) as i64);
         get_index(b, self.array(Field::Coordinates(first)), at)
     }
 
     /// Whether an ordered level has the coordinate below `parent`, and if so at which position.
-    pub fn find(&self, b: &mut Builder<'_>, level: usize, parent: Index, wanted: Index) -> (ValueId, Index) {
+    pub(crate) fn find(&self, b: &mut Builder<'_>, level: usize, parent: Index, wanted: Index) -> (ValueId, Index) {
         let bounds = self.children(b, level, parent);
         let position = emit::partition_point(b, bounds, |b, middle| {
             let found = self.coordinate(b, level, middle);
@@ -188,7 +188,7 @@ impl Storage {
     }
 
     /// The number of positions above the first level, which is 1, and then in each level.
-    pub fn counts(&self, b: &mut Builder<'_>) -> Vec<Index> {
+    pub(crate) fn counts(&self, b: &mut Builder<'_>) -> Vec<Index> {
         let mut counts = vec![Index::Const(1)];
         for level in 0..self.layout.depth() {
             let parents = counts[level];
@@ -214,7 +214,7 @@ impl Storage {
     }
 
     /// How much of the field's array is in use, given the [`Storage::counts`].
-    pub fn length(&self, b: &mut Builder<'_>, counts: &[Index], field: Field) -> Index {
+    pub(crate) fn length(&self, b: &mut Builder<'_>, counts: &[Index], field: Field) -> Index {
         match field {
             Field::Positions(level) if self.layout.format(level) == LevelFormat::LooseCompressed => {
                 build::mul(b, counts[level], 2)
@@ -225,7 +225,7 @@ impl Storage {
     }
 
     /// Visits each stored entry, in the order of storage.
-    pub fn for_each(&self, b: &mut Builder<'_>, state: &[ValueId], visit: &mut Visitor<'_>) -> Vec<ValueId> {
+    pub(crate) fn for_each(&self, b: &mut Builder<'_>, state: &[ValueId], visit: &mut Visitor<'_>) -> Vec<ValueId> {
         self.walk(b, &[], Index::Const(0), state, visit)
     }
 
@@ -290,7 +290,7 @@ impl Storage {
 }
 
 /// The parts of a sparse value.
-pub fn split(b: &mut Builder<'_>, tensor: ValueId, types: &[Type]) -> Vec<ValueId> {
+pub(crate) fn split(b: &mut Builder<'_>, tensor: ValueId, types: &[Type]) -> Vec<ValueId> {
     let op = b.op(CAST).operand(tensor).results(types).insert();
     results(b.module, op)
 }

@@ -13,7 +13,7 @@ use crate::rewrite::{operands, replace_ops};
 
 /// Leaves of the tensor dialect only what is plain to do on buffers. A splat constant becomes a kernel too, so that it
 /// fuses into its users.
-pub fn convert_tensor_to_linalg(module: &mut Module) -> Result {
+pub(crate) fn convert_tensor_to_linalg(module: &mut Module) -> Result {
     replace_ops(
         module,
         |op| op.results().len() == 1 && op.result(0).ty().is_ranked_tensor() && op.result(0).ty().encoding().is_none(),

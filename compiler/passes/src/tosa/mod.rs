@@ -24,7 +24,7 @@ fn is_tosa(op: Op<'_>) -> bool {
     op.def().dialect() == "tosa"
 }
 
-pub fn tosa_to_linalg(module: &mut Module) -> Result {
+pub(crate) fn tosa_to_linalg(module: &mut Module) -> Result {
     if find_ops(module, is_tosa).is_empty() {
         return Ok(());
     }

@@ -11,12 +11,12 @@ use crate::rewrite::operands;
 pub(super) struct Shapes(FxHashMap<ValueId, Vec<Index>>);
 
 impl Shapes {
-    pub fn get(&self, shape: ValueId) -> Option<&[Index]> {
+    pub(crate) fn get(&self, shape: ValueId) -> Option<&[Index]> {
         self.0.get(&shape).map(Vec::as_slice)
     }
 
     /// Returns whether the op makes a shape, which is then known.
-    pub fn evaluate(&mut self, b: &mut Builder<'_>, op: OpId) -> bool {
+    pub(crate) fn evaluate(&mut self, b: &mut Builder<'_>, op: OpId) -> bool {
         let sizes = self.sizes(b, op);
         sizes.map(|sizes| self.0.insert(b.module.op(op).result(0).id(), sizes)).is_some()
     }

@@ -17,7 +17,7 @@ pub(super) struct Assumptions(RefCell<Vec<(Size, Size)>>);
 
 impl Assumptions {
     /// Assumes that these sizes are equal, if the function can test that before it starts.
-    pub fn equate(&self, module: &Module, sizes: &[Index]) -> bool {
+    pub(crate) fn equate(&self, module: &Module, sizes: &[Index]) -> bool {
         let sizes = sizes.iter().map(|&size| Size::of(module, size));
         let can_test = sizes.clone().all(|size| size.as_const().is_some() || size.function(module).is_some());
         self.0.borrow_mut().extend(sizes.tuple_windows::<(_, _)>().filter(|_| can_test));
@@ -57,7 +57,8 @@ pub(super) fn lower_quick_version(module: &mut Module, function: OpId) -> Result
     let assumptions = Assumptions::default();
     lower_within(module, function, Some(&assumptions))?;
     choose(module, entry(module, body), entry(module, original), assumptions);
-    module.erase_block(entry(module, original));
+    let old = entry(module, original);
+    module.erase_blocks(module.block(old).region().expect("it is the entry").id(), |block| block == old);
     Ok(())
 }
 

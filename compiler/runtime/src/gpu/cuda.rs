@@ -18,7 +18,7 @@ fn failed(error: DriverError) -> String {
     }
 }
 
-pub fn devices() -> Result<Vec<Info>> {
+pub(crate) fn devices() -> Result<Vec<Info>> {
     // SAFETY: this only tries to load NVIDIA's library. Every other call panics without it.
     if !unsafe { sys::is_culib_present() } {
         return Err("no CUDA driver was found (libcuda cannot be loaded); it comes with NVIDIA's GPU driver".to_owned());
@@ -55,7 +55,7 @@ fn describe(ordinal: i32) -> std::result::Result<Info, DriverError> {
 }
 
 /// Its context is current on the thread that opened it, which it cannot leave.
-pub struct Cuda {
+pub(crate) struct Cuda {
     info: Info,
     device: sys::CUdevice,
     /// Every allocation with its size, and those that the program is done with.
@@ -67,7 +67,7 @@ pub struct Cuda {
 }
 
 impl Cuda {
-    pub fn open(wanted: Option<&str>) -> Result<Cuda> {
+    pub(crate) fn open(wanted: Option<&str>) -> Result<Cuda> {
         let mut all = devices()?;
         let ordinal = choose(&all, wanted)?;
         let device = result::device::get(ordinal as i32).map_err(failed)?;

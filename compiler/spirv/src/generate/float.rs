@@ -33,8 +33,12 @@ impl Generator<'_> {
                 return Some(self.extreme(op, name, x, y)?.cast(kind));
             }
             ("sitofp" | "uitofp", _) => {
-                let whole = self.extended(operands[0], name == "sitofp");
-                self.make(if name == "sitofp" { Opcode::ConvertSToF } else { Opcode::ConvertUToF }, container, &[whole])
+                let mut whole = self.extended(operands[0], name == "sitofp");
+                let opcode = if name == "sitofp" { Opcode::ConvertSToF } else { Opcode::ConvertUToF };
+                if kind.scalar == Scalar::Small(FloatKind::BF16) {
+                    whole = self.shorten_to_odd(whole, opcode);
+                }
+                self.make(opcode, container, &[whole])
             }
             ("truncf", _) if op.attr("roundingmode").and_then(Attr::enum_value).is_some_and(|mode| mode != 0) => {
                 return None;
@@ -48,7 +52,11 @@ impl Generator<'_> {
             ("divf", _) => self.arithmetic(op, Opcode::FDiv, &whole),
             // Drivers that emulate these on doubles lose the sign of a zero.
             ("floor" | "ceil" | "trunc" | "roundeven", _) if self.api == Api::Vulkan && kind.width() == 64 => {
-                let whole = self.math_instruction(name, kind, &whole)?;
+                let whole = if name == "roundeven" {
+                    self.round_magnitude_to_even(x)
+                } else {
+                    self.math_instruction(name, kind, &whole)
+                }?;
                 self.copy_sign(whole, x)
             }
             _ => self.math_instruction(name, container, &whole)?,
@@ -67,6 +75,19 @@ impl Generator<'_> {
 
     pub(super) fn magnitude(&mut self, x: Number) -> Number {
         self.instruction("fabs", x.kind, &[x]).expect("both sets have it")
+    }
+
+    /// Drivers that emulate this on doubles get ties wrong.
+    fn round_magnitude_to_even(&mut self, x: Number) -> Option<Number> {
+        let (size, [half, one]) = (self.magnitude(x), [0.5, 1.0].map(|value| self.float_constant(x.kind, value)));
+        let below = self.math_instruction("floor", x.kind, &[size])?;
+        let (rest, pairs) = (self.binary(Opcode::FSub, size, below), self.binary(Opcode::FMul, below, half));
+        let whole_pairs = self.math_instruction("floor", x.kind, &[pairs])?;
+        let is_odd = self.test(Opcode::FOrdNotEqual, pairs, whole_pairs);
+        let [reaches, passes] =
+            [Opcode::FOrdGreaterThanEqual, Opcode::FOrdGreaterThan].map(|it| self.test(it, rest, half));
+        let (goes_up, above) = (self.select(is_odd, reaches, passes), self.binary(Opcode::FAdd, below, one));
+        Some(self.select(goes_up, above, below))
     }
 
     fn float_constant(&mut self, kind: Kind, value: f64) -> Number {

@@ -3,7 +3,6 @@
 use rilm_dialects::shared::function::signature;
 use rilm_ir::{Code, Op, Result, Type};
 use rilm_passes::gpu::{Kernel, Parameter};
-use rilm_passes::rewrite::needed_symbols;
 use rspirv::dr::{Instruction, Operand};
 use rspirv::spirv::{
     Capability, Decoration, ExecutionMode, ExecutionModel, FunctionControl, LinkageType, Op as Opcode, StorageClass,
@@ -66,8 +65,7 @@ impl<'m> Generator<'m> {
         for width in [32, 64].into_iter().filter(|width| is_offered || exact_floats.contains(width)) {
             let has_width =
                 |ty: Type| ty.element().is_float() && ty.element().width().map(|it| it.max(32)) == Some(width);
-            if kernel.op.try_walk(&mut |op| if op.results().types().any(has_width) { Err(()) } else { Ok(()) }).is_err()
-            {
+            if kernel.op.any(|op| op.results().types().any(has_width)) {
                 self.out.declare(Capability::SignedZeroInfNanPreserve);
                 self.out.use_extension("SPV_KHR_float_controls");
                 self.execution_mode(id, ExecutionMode::SignedZeroInfNanPreserve, &[width]);
@@ -231,7 +229,7 @@ impl<'m> Generator<'m> {
     pub(super) fn call(&mut self, op: Op<'m>) -> Result<Vec<Number>> {
         let callee =
             op.attr("callee").and_then(|name| op.lookup_symbol(name)).ok_or_else(|| self.unsupported(op, None))?;
-        if op.ancestors().any(|caller| caller.is("func.func") && needed_symbols(&[callee]).contains(&caller)) {
+        if self.recursive_calls.contains(&op.id()) {
             let message = format!("cannot lower a recursive call for target {}", self.api.name());
             return Err(op.plain_error(message).with_code(Code::Unsupported));
         }

@@ -10,7 +10,7 @@ use super::{Api, Generator};
 use crate::assembly::{ids, literal};
 
 #[derive(Clone, Copy)]
-pub enum Buffer {
+pub(crate) enum Buffer {
     Binding {
         binding: u32,
         is_written: bool,
@@ -22,7 +22,7 @@ pub enum Buffer {
 
 /// A binding, declared as an array of groups of so many words.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct View {
+pub(crate) struct View {
     binding: u32,
     is_written: bool,
     words: u32,

@@ -17,9 +17,10 @@ mod vector;
 use rilm_dialects::spirv::TargetEnv;
 use rilm_ir::{Code, Error, Op, OpId, Result, Type, Value, ValueId, Values};
 use rilm_passes::gpu::Kernel;
+use rilm_passes::symbols::recursive_references;
 use rspirv::dr::Instruction;
 use rspirv::spirv::{AddressingModel, BuiltIn, Capability, MemoryModel, Op as Opcode, Word};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::memory::{Buffer, View};
 use self::number::{Kind, Number};
@@ -73,6 +74,7 @@ struct Generator<'m> {
     functions: FxHashMap<OpId, Word>,
     /// Functions that have an id and no definition yet.
     pending: Vec<Op<'m>>,
+    recursive_calls: FxHashSet<OpId>,
 }
 
 pub fn generate(contents: &Contents<'_, '_>, api: Api) -> Result<Binary> {
@@ -90,6 +92,7 @@ pub fn generate(contents: &Contents<'_, '_>, api: Api) -> Result<Binary> {
         interface,
         functions,
         pending,
+        recursive_calls: recursive_references(contents.exports),
     };
     generator.begin_module(contents.kernels.is_empty());
     for kernel in contents.kernels {
@@ -158,6 +161,7 @@ impl<'m> Generator<'m> {
             "scf.for" => self.counted_loop(op)?,
             "scf.while" => self.conditional_loop(op)?,
             "scf.if" => self.selection(op)?,
+            "scf.execute_region" => self.block(op.body(), &[])?,
             "func.call" => self.call(op)?,
             "memref.load" | "vector.load" => vec![self.load(op)?],
             "memref.store" | "vector.store" => return self.store(op),

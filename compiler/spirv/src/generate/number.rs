@@ -7,7 +7,7 @@ use super::Generator;
 use crate::assembly::{ids, literal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scalar {
+pub(crate) enum Scalar {
     Bool,
     /// Zero-extended from this width to 32 or 64 bits.
     Int(u32),
@@ -18,21 +18,21 @@ pub enum Scalar {
 
 /// A complex number is two lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Kind {
+pub(crate) struct Kind {
     pub scalar: Scalar,
     pub lanes: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Number {
+pub(crate) struct Number {
     pub id: Word,
     pub kind: Kind,
 }
 
 impl Kind {
-    pub const WORD: Kind = Kind { scalar: Scalar::Int(32), lanes: 1 };
+    pub(crate) const WORD: Kind = Kind { scalar: Scalar::Int(32), lanes: 1 };
 
-    pub fn of(ty: Type, index_bits: u32, has_half: bool) -> Option<Kind> {
+    pub(crate) fn of(ty: Type, index_bits: u32, has_half: bool) -> Option<Kind> {
         let (element, lanes) = match (ty.complex_part(), ty.shape()) {
             (Some(part), _) => (part, 2),
             (None, [] | [1..=4 | 8 | 16]) if ty.is_vector() && !ty.is_scalable() => (ty.element(), ty.element_count()?),
@@ -50,19 +50,19 @@ impl Kind {
         Some(Kind { scalar, lanes: lanes as u32 })
     }
 
-    pub fn with(self, scalar: Scalar) -> Kind {
+    pub(crate) fn with(self, scalar: Scalar) -> Kind {
         Kind { scalar, ..self }
     }
 
-    pub fn lane(self) -> Kind {
+    pub(crate) fn lane(self) -> Kind {
         Kind { lanes: 1, ..self }
     }
 
-    pub fn is_float(self) -> bool {
+    pub(crate) fn is_float(self) -> bool {
         matches!(self.scalar, Scalar::Float(_) | Scalar::Small(_))
     }
 
-    pub fn width(self) -> u32 {
+    pub(crate) fn width(self) -> u32 {
         match self.scalar {
             Scalar::Bool => 1,
             Scalar::Int(width) | Scalar::Float(width) => width,
@@ -71,7 +71,7 @@ impl Kind {
     }
 
     /// The kind that SPIR-V sees.
-    pub fn container(self) -> Kind {
+    pub(crate) fn container(self) -> Kind {
         self.with(match self.scalar {
             Scalar::Int(width) => Scalar::Int(width.next_multiple_of(32)),
             Scalar::Small(_) => Scalar::Float(32),
@@ -82,7 +82,7 @@ impl Kind {
 
 impl Number {
     /// The same id, read as another kind with the same container.
-    pub fn cast(self, kind: Kind) -> Number {
+    pub(crate) fn cast(self, kind: Kind) -> Number {
         Number { kind, ..self }
     }
 }

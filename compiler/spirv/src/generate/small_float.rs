@@ -75,6 +75,22 @@ impl Generator<'_> {
         self.of_bits(bits, near.kind)
     }
 
+    /// Gathers the low bits of an integer into one, so that `convert` makes an `f32` of it exactly, and that rounds to
+    /// the same `bf16` as the integer.
+    pub(super) fn shorten_to_odd(&mut self, x: Number, convert: Opcode) -> Number {
+        let near = self.make(convert, x.kind.with(Scalar::Float(32)), &[x]);
+        let size = self.magnitude(near);
+        (24..x.kind.width()).step_by(12).fold(x, |smaller, exponent| {
+            let low = (1 << (exponent - 12)) - 1;
+            let dropped = self.with_bits(Opcode::BitwiseAnd, x, low);
+            let (carried, kept) = (self.with_bits(Opcode::IAdd, dropped, low), self.binary(Opcode::ISub, x, dropped));
+            let sticky = self.with_bits(Opcode::BitwiseAnd, carried, low + 1);
+            let odd = self.binary(Opcode::BitwiseOr, kept, sticky);
+            let is_large = self.test_bits(Opcode::FOrdGreaterThanEqual, size, u64::from(127 + exponent) << 23);
+            self.select(is_large, odd, smaller)
+        })
+    }
+
     /// Shifts right, rounding to nearest with ties to even.
     fn drop_bits(&mut self, x: Number, count: u64) -> Number {
         let kept = self.with_bits(Opcode::ShiftRightLogical, x, count);

@@ -25,7 +25,7 @@ impl InstructionSet {
 }
 
 /// Converts each math op that the root's `spirv.target_env` has instructions and types for, and leaves the others.
-pub fn convert_math_to_spirv(module: &mut Module) -> Result {
+pub(crate) fn convert_math_to_spirv(module: &mut Module) -> Result {
     let offers = TargetEnv::around(module.root()).map_or_else(|| offering(vec!["Shader"]), |env| env.offers);
     let mut conversion = Conversion { offers, converted: ValueMap::default(), casts: Vec::new() };
     for op in find_ops(module, |op| op.def().dialect() == "math") {

@@ -16,7 +16,7 @@ const MOST_BANDS: i64 = 256;
 /// So many elements of a workspace are cleared in the time of one product.
 const CLEARED_PER_PRODUCT: i64 = 16;
 
-pub struct Bands {
+pub(crate) struct Bands {
     range: [Index; 2],
     /// For each operand that has them, where the entries below each iteration start.
     starts: Vec<ValueId>,
@@ -25,7 +25,7 @@ pub struct Bands {
 
 impl Bands {
     /// The loop goes over the positions in the first level of each of `operands`.
-    pub fn starts(sources: &[Source], operands: Operands) -> Vec<ValueId> {
+    pub(crate) fn starts(sources: &[Source], operands: Operands) -> Vec<ValueId> {
         let start = |operand: usize| match &sources[operand] {
             Source::Sparse(it) if it.layout.depth() > 1 && it.layout.format(1) == LevelFormat::Compressed => {
                 Some(it.array(Field::Positions(1)))
@@ -36,7 +36,7 @@ impl Bands {
     }
 
     /// Each band first clears a workspace of `workspace` elements.
-    pub fn new(
+    pub(crate) fn new(
         b: &mut Builder<'_>,
         (plan, sizes): (&Plan, &[Index]),
         range: [Index; 2],
@@ -69,7 +69,7 @@ impl Bands {
     }
 
     /// Runs `body(band, range)` for each band, on any threads.
-    pub fn each(&self, b: &mut Builder<'_>, body: impl FnOnce(&mut Builder<'_>, Index, [Index; 2])) {
+    pub(crate) fn each(&self, b: &mut Builder<'_>, body: impl FnOnce(&mut Builder<'_>, Index, [Index; 2])) {
         let [before, within] = self.weights(b);
         for_each_task(b, self.count, true, |b, band| {
             let range = [band, build::add(b, band, 1)].map(|band| {

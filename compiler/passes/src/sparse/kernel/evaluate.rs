@@ -8,9 +8,9 @@ use crate::build;
 use crate::sparse::emit;
 
 /// Gives the value of an operand's element or of a loop's index.
-pub type Leaves<'a> = dyn Fn(&mut Builder<'_>, &Node) -> ValueId + 'a;
+pub(crate) type Leaves<'a> = dyn Fn(&mut Builder<'_>, &Node) -> ValueId + 'a;
 
-pub struct Evaluator<'a> {
+pub(crate) struct Evaluator<'a> {
     expression: &'a Expression,
     leaves: &'a Leaves<'a>,
     absences: Vec<bool>,
@@ -18,13 +18,13 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(expression: &'a Expression, absent: Operands, leaves: &'a Leaves<'a>) -> Evaluator<'a> {
+    pub(crate) fn new(expression: &'a Expression, absent: Operands, leaves: &'a Leaves<'a>) -> Evaluator<'a> {
         let values = vec![None; expression.nodes.len()];
         Evaluator { expression, leaves, absences: expression.absences(absent), values }
     }
 
     /// Zero for a node that is absent.
-    pub fn value(&mut self, b: &mut Builder<'_>, node: usize) -> ValueId {
+    pub(crate) fn value(&mut self, b: &mut Builder<'_>, node: usize) -> ValueId {
         if let Some(value) = self.values[node] {
             return value;
         }
@@ -40,7 +40,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Whether a `sparse_tensor.select` keeps its operand.
-    pub fn passes(&mut self, b: &mut Builder<'_>, filter: usize) -> ValueId {
+    pub(crate) fn passes(&mut self, b: &mut Builder<'_>, filter: usize) -> ValueId {
         let expression = self.expression;
         let (op, _, children) = expression.op(filter).expect("an op");
         self.region(b, op, 0, &children[..1], &children[1..])

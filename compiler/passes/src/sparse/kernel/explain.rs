@@ -28,7 +28,9 @@ pub struct Explanation {
 /// `None` for an op that is not a well-formed kernel on sparse tensors, or that is lowered as a dense one.
 pub fn explain(op: Op<'_>) -> Option<Explanation> {
     let is_whole = |op: Op<'_>| op.damage() == Damage::None && check::invariants(op).is_ok();
-    op.try_walk(&mut |op| if is_whole(op) { Ok(()) } else { Err(()) }).ok().filter(|()| is_sparse_kernel(op))?;
+    if op.any(|op| !is_whole(op)) || !is_sparse_kernel(op) {
+        return None;
+    }
     let (maps, body) = (Structured::of(op)?.indexing_maps(), op.body()?);
     let loops = Structured::of(op)?.iterator_types().len();
     let is_well_formed = [maps.len(), body.args().len()] == [op.operands().len(); 2]

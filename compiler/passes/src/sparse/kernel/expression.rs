@@ -8,7 +8,7 @@ use crate::linalg::Kernel;
 
 /// When an op's result is absent. Of the children that a rule does not name, an absent one counts as zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rule {
+pub(crate) enum Rule {
     /// If either of two is.
     Product,
     /// If the first is.
@@ -40,7 +40,7 @@ pub enum Rule {
 }
 
 #[derive(Clone, Debug)]
-pub enum Node {
+pub(crate) enum Node {
     /// The element of a shaped operand.
     Operand(usize),
     Index(usize),
@@ -57,14 +57,14 @@ pub enum Node {
 
 /// Children come before their parents, and the root is last.
 #[derive(Default)]
-pub struct Expression {
+pub(crate) struct Expression {
     pub nodes: Vec<Node>,
     /// The value in the body that each node stands for.
     pub values: Vec<ValueId>,
 }
 
 impl Expression {
-    pub fn of(module: &Module, kernel: &Kernel) -> Expression {
+    pub(crate) fn of(module: &Module, kernel: &Kernel) -> Expression {
         let mut expression = Expression::default();
         expression.add(kernel, module.value(kernel.yielded(module)[0]), &mut FxHashMap::default());
         expression
@@ -98,16 +98,16 @@ impl Expression {
         self.root()
     }
 
-    pub fn root(&self) -> usize {
+    pub(crate) fn root(&self) -> usize {
         self.nodes.len() - 1
     }
 
-    pub fn op(&self, node: usize) -> Option<(OpId, Rule, &[usize])> {
+    pub(crate) fn op(&self, node: usize) -> Option<(OpId, Rule, &[usize])> {
         if let Node::Op { op, rule, children } = &self.nodes[node] { Some((*op, *rule, children)) } else { None }
     }
 
     /// A fact about each node, from the facts about the nodes before it.
-    pub fn each<T>(&self, mut fact: impl FnMut(&Node, &[T]) -> T) -> Vec<T> {
+    pub(crate) fn each<T>(&self, mut fact: impl FnMut(&Node, &[T]) -> T) -> Vec<T> {
         let mut facts = Vec::new();
         for node in &self.nodes {
             let next = fact(node, &facts);
@@ -117,7 +117,7 @@ impl Expression {
     }
 
     /// Whether each node depends on one of the operands.
-    pub fn reads(&self, operands: Operands) -> Vec<bool> {
+    pub(crate) fn reads(&self, operands: Operands) -> Vec<bool> {
         self.each(|node, reads: &[bool]| match node {
             Node::Operand(operand) => operands >> operand & 1 == 1,
             Node::Op { children, .. } => children.iter().any(|&child| reads[child]),
@@ -126,7 +126,7 @@ impl Expression {
     }
 
     /// Whether the result is the operand itself wherever all else is absent.
-    pub fn updates(&self, operand: usize) -> bool {
+    pub(crate) fn updates(&self, operand: usize) -> bool {
         let (reads, mut node) = (self.reads(1 << operand), self.root());
         loop {
             node = match self.op(node) {
@@ -139,13 +139,13 @@ impl Expression {
     }
 
     /// Whether an op tells an absent entry from a zero.
-    pub fn has_semiring_op(&self) -> bool {
+    pub(crate) fn has_semiring_op(&self) -> bool {
         let is_semiring = |rule| matches!(rule, Rule::Reduce | Rule::Filter | Rule::Unary { .. } | Rule::Binary { .. });
         (0..self.nodes.len()).filter_map(|node| self.op(node)).any(|(_, rule, _)| is_semiring(rule))
     }
 
     /// Whether each node is absent at a point where these operands are, and the others are not.
-    pub fn absences(&self, absent: Operands) -> Vec<bool> {
+    pub(crate) fn absences(&self, absent: Operands) -> Vec<bool> {
         self.each(|node, absences: &[bool]| {
             let (rule, children) = match node {
                 Node::Operand(operand) => return absent >> operand & 1 == 1,
@@ -171,7 +171,7 @@ impl Expression {
     }
 
     /// The lattice of a loop that walks the stored coordinates of the `walked` operands.
-    pub fn lattice(&self, walked: Operands, absent: Operands) -> Lattice {
+    pub(crate) fn lattice(&self, walked: Operands, absent: Operands) -> Lattice {
         let mut lattices = self.each(|node, lattices: &[Lattice]| {
             let (rule, children) = match node {
                 Node::Zero => return Lattice::default(),

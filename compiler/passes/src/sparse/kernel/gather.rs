@@ -12,7 +12,7 @@ use crate::sparse::emit;
 use crate::sparse::entries::{Packer, Repeats};
 
 /// `start` is what a reduction starts from.
-pub fn sparse_result(b: &mut Builder<'_>, inputs: Inputs<'_>, absent: Operands, start: ValueId) -> ValueId {
+pub(crate) fn sparse_result(b: &mut Builder<'_>, inputs: Inputs<'_>, absent: Operands, start: ValueId) -> ValueId {
     let (plan, sizes) = (inputs.plan, inputs.sizes);
     let run = |b: &mut Builder<'_>, packer: Option<&Packer>, band: Option<[Index; 2]>, state: &[ValueId]| {
         let output = Output::sparse(b, plan, sizes, start, packer);

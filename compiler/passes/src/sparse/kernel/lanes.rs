@@ -13,18 +13,18 @@ const VECTOR_BITS: u32 = 256;
 
 /// A counted loop: over the stored entries of one operand, or over all coordinates.
 #[derive(Clone, Copy)]
-pub struct Counted {
+pub(crate) struct Counted {
     pub dim: usize,
     pub walked: Option<usize>,
     pub range: [Index; 2],
 }
 
 /// Gives the point of an iteration, from the loop's counter.
-pub type PointAt<'a> = dyn Fn(&mut Builder<'_>, ValueId) -> Point + 'a;
+pub(crate) type PointAt<'a> = dyn Fn(&mut Builder<'_>, ValueId) -> Point + 'a;
 
 impl Loops<'_> {
     /// Runs as many whole vectors as the innermost loop has, if it can. Returns where the rest starts, and the state.
-    pub fn in_vectors(
+    pub(crate) fn in_vectors(
         &self,
         b: &mut Builder<'_>,
         (outer, counted): (&Point, Counted),

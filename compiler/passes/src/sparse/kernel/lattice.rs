@@ -3,16 +3,16 @@
 use std::cmp::Reverse;
 
 /// A bit for each operand of a kernel.
-pub type Operands = u64;
+pub(crate) type Operands = u64;
 
-pub fn members(set: Operands) -> impl Iterator<Item = usize> + Clone {
+pub(crate) fn members(set: Operands) -> impl Iterator<Item = usize> + Clone {
     (0..Operands::BITS as usize).filter(move |operand| set >> operand & 1 == 1)
 }
 
 /// A point is the operands that store a coordinate; the empty point stands for every coordinate. The union of two
 /// points is a point too, and larger ones come first. So the first point that fits a coordinate says all about it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Lattice(Vec<Operands>);
+pub(crate) struct Lattice(Vec<Operands>);
 
 impl Lattice {
     /// Dense operands have no bits, so points that differ only in those become one here.
@@ -23,42 +23,42 @@ impl Lattice {
         Lattice(points)
     }
 
-    pub fn point(operands: Operands) -> Lattice {
+    pub(crate) fn point(operands: Operands) -> Lattice {
         Lattice(vec![operands])
     }
 
-    pub fn everywhere() -> Lattice {
+    pub(crate) fn everywhere() -> Lattice {
         Lattice::point(0)
     }
 
-    pub fn points(&self) -> &[Operands] {
+    pub(crate) fn points(&self) -> &[Operands] {
         &self.0
     }
 
-    pub fn is_everywhere(&self) -> bool {
+    pub(crate) fn is_everywhere(&self) -> bool {
         self.0.last() == Some(&0)
     }
 
     /// The conjunction.
-    pub fn and(&self, other: &Lattice) -> Lattice {
+    pub(crate) fn and(&self, other: &Lattice) -> Lattice {
         Lattice::new(self.0.iter().flat_map(|x| other.0.iter().map(move |y| x | y)))
     }
 
     /// The disjunction.
-    pub fn or(&self, other: &Lattice) -> Lattice {
+    pub(crate) fn or(&self, other: &Lattice) -> Lattice {
         self.and(other).with(self).with(other)
     }
 
-    pub fn with(&self, other: &Lattice) -> Lattice {
+    pub(crate) fn with(&self, other: &Lattice) -> Lattice {
         Lattice::new(self.0.iter().chain(&other.0).copied())
     }
 
     /// The same cases, and one for where none of them holds.
-    pub fn completed(&self) -> Lattice {
+    pub(crate) fn completed(&self) -> Lattice {
         self.with(&Lattice::everywhere())
     }
 
-    pub fn retain(&mut self, keep: impl FnMut(&Operands) -> bool) {
+    pub(crate) fn retain(&mut self, keep: impl FnMut(&Operands) -> bool) {
         self.0.retain(keep);
     }
 }

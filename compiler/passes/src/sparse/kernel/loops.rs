@@ -14,7 +14,7 @@ use crate::build::{self, Index};
 use crate::sparse::emit::{self, compare};
 use crate::sparse::storage::Storage;
 
-pub enum Source {
+pub(crate) enum Source {
     Unread,
     Dense(ValueId),
     Sparse(Box<Storage>),
@@ -22,7 +22,7 @@ pub enum Source {
 
 /// What is known inside some of the loops.
 #[derive(Clone)]
-pub struct Point {
+pub(crate) struct Point {
     /// The number of loops that have been entered.
     depth: usize,
     /// By loop; zero for one that has not been entered.
@@ -42,7 +42,7 @@ impl Point {
 
 /// All that the loops need but their output.
 #[derive(Clone, Copy)]
-pub struct Inputs<'a> {
+pub(crate) struct Inputs<'a> {
     pub plan: &'a Plan,
     pub sizes: &'a [Index],
     pub sources: &'a [Source],
@@ -51,13 +51,13 @@ pub struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn writing(self, output: &'a Output<'a>) -> Loops<'a> {
+    pub(crate) fn writing(self, output: &'a Output<'a>) -> Loops<'a> {
         let Inputs { plan, sizes, sources, scatters, strategy } = self;
         Loops { plan, sizes, sources, output, scatters, strategy }
     }
 }
 
-pub struct Loops<'a> {
+pub(crate) struct Loops<'a> {
     pub plan: &'a Plan,
     pub sizes: &'a [Index],
     pub sources: &'a [Source],
@@ -79,7 +79,7 @@ struct Sweep<'a> {
 }
 
 impl Loops<'_> {
-    pub fn emit(
+    pub(crate) fn emit(
         &self,
         b: &mut Builder<'_>,
         absent: Operands,
@@ -101,7 +101,7 @@ impl Loops<'_> {
     }
 
     /// The subscript of each level that the operand has not gone down yet, and whether it has coordinates.
-    pub fn levels_left(&self, point: &Point, operand: usize) -> std::vec::IntoIter<(&AffineExpr, bool)> {
+    pub(crate) fn levels_left(&self, point: &Point, operand: usize) -> std::vec::IntoIter<(&AffineExpr, bool)> {
         self.plan.subscripts(operand).skip(point.cursors[operand].0).collect::<Vec<_>>().into_iter()
     }
 
@@ -303,7 +303,13 @@ impl Loops<'_> {
         build::if_else(b, fits, &types, body, |b| self.choose(b, sweep, step, others, state))
     }
 
-    pub fn leaf(&self, b: &mut Builder<'_>, point: &Point, node: &Node, accumulated: Option<ValueId>) -> ValueId {
+    pub(crate) fn leaf(
+        &self,
+        b: &mut Builder<'_>,
+        point: &Point,
+        node: &Node,
+        accumulated: Option<ValueId>,
+    ) -> ValueId {
         match (node, accumulated) {
             (&Node::Index(dim), _) => build::index(b, point.indices[dim]),
             (&Node::Operand(operand), Some(accumulated)) if operand == self.plan.output() => accumulated,

@@ -38,7 +38,7 @@ const MOST_POINTS: usize = 16;
 const MOST_SPARSE: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Strategy {
+pub(crate) struct Strategy {
     /// Compute a dense result as if no sparse operand had entries, and then again where one has.
     pub scatter: bool,
     /// Make the outermost loop an `scf.parallel` where its iterations write different elements.
@@ -53,7 +53,7 @@ fn is_sparse_kernel(op: Op<'_>) -> bool {
 }
 
 /// Rewrites each structured op that has a sparse operand.
-pub fn sparsify(module: &mut Module, strategy: Strategy) -> Result {
+pub(crate) fn sparsify(module: &mut Module, strategy: Strategy) -> Result {
     let scope = |&op: &OpId| module.op(op).ancestors().find(|around| around.has(Flag::IsolatedFromAbove)).map(Op::id);
     let functions: IndexSet<_> = find_ops(module, is_sparse_kernel).iter().filter_map(scope).collect();
     replace_ops(module, is_sparse_kernel, |b, op| Ok(sampling::fuse_sampled_sum(b, op)))?;

@@ -9,7 +9,7 @@ use crate::sparse::entries::Packer;
 use crate::sparse::sort::{bit_set, list_with_slack, sort_distinct};
 
 /// One row of a sparse result, dense, with a flag for each element that has a value, and a list of those.
-pub struct Workspace {
+pub(crate) struct Workspace {
     /// The loop that goes along the row.
     dim: usize,
     values: ValueId,
@@ -30,7 +30,7 @@ impl Workspace {
     }
 }
 
-pub enum Target<'a> {
+pub(crate) enum Target<'a> {
     Dense(ValueId),
     /// `start` is what a reduction starts from. Without a packer, the entries are only counted.
     Sparse {
@@ -41,7 +41,7 @@ pub enum Target<'a> {
 }
 
 /// The loops carry a state: a sparse result's list or count of entries, and from [`Output::depth`] inward an accumulator.
-pub struct Output<'a> {
+pub(crate) struct Output<'a> {
     plan: &'a Plan,
     target: Target<'a>,
     /// The number of loops that are outside the accumulator.
@@ -49,12 +49,12 @@ pub struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub fn dense(plan: &'a Plan, buffer: ValueId) -> Output<'a> {
+    pub(crate) fn dense(plan: &'a Plan, buffer: ValueId) -> Output<'a> {
         let depth = plan.order.iter().rposition(|&dim| plan.is_output_loop(dim)).map_or(0, |last| last + 1);
         Output { plan, target: Target::Dense(buffer), depth: plan.accumulates.then_some(depth) }
     }
 
-    pub fn sparse(
+    pub(crate) fn sparse(
         b: &mut Builder<'_>,
         plan: &'a Plan,
         loop_sizes: &[Index],
@@ -73,16 +73,16 @@ impl<'a> Output<'a> {
     }
 
     /// The memref of a dense result.
-    pub fn buffer(&self) -> Option<ValueId> {
+    pub(crate) fn buffer(&self) -> Option<ValueId> {
         if let Target::Dense(buffer) = self.target { Some(buffer) } else { None }
     }
 
     /// Whether the state inside the reductions starts with the accumulated value.
-    pub fn carries_value(&self) -> bool {
+    pub(crate) fn carries_value(&self) -> bool {
         self.depth.is_some() && !matches!(self.target, Target::Sparse { workspace: Some(_), .. })
     }
 
-    pub fn free_workspace(&self, b: &mut Builder<'_>) {
+    pub(crate) fn free_workspace(&self, b: &mut Builder<'_>) {
         if let Target::Sparse { workspace: Some(row), .. } = &self.target {
             [row.values, row.flags, row.touched, row.bits].into_iter().for_each(|array| build::dealloc(b, array));
         }
@@ -102,7 +102,7 @@ impl<'a> Output<'a> {
     }
 
     /// Writes what the loops from [`Output::depth`] inward have accumulated.
-    pub fn accumulate(
+    pub(crate) fn accumulate(
         &self,
         b: &mut Builder<'_>,
         indices: &[Index],
@@ -139,7 +139,7 @@ impl<'a> Output<'a> {
     }
 
     /// At a point of the innermost loop. `compute` gets the accumulated value, if there is one, and gives the new one.
-    pub fn visit(
+    pub(crate) fn visit(
         &self,
         b: &mut Builder<'_>,
         indices: &[Index],
@@ -166,12 +166,12 @@ impl<'a> Output<'a> {
     }
 }
 
-pub fn subscripts(b: &mut Builder<'_>, plan: &Plan, operand: usize, indices: &[Index]) -> Vec<Index> {
+pub(crate) fn subscripts(b: &mut Builder<'_>, plan: &Plan, operand: usize, indices: &[Index]) -> Vec<Index> {
     plan.map(operand).results.iter().map(|subscript| build::affine(b, subscript, indices, &[])).collect()
 }
 
 /// The element of a dense operand at a point of the loops.
-pub fn element(b: &mut Builder<'_>, plan: &Plan, operand: usize, buffer: ValueId, indices: &[Index]) -> ValueId {
+pub(crate) fn element(b: &mut Builder<'_>, plan: &Plan, operand: usize, buffer: ValueId, indices: &[Index]) -> ValueId {
     let at = subscripts(b, plan, operand, indices);
     let at = build::index_values(b, &at);
     build::load(b, buffer, &at)

@@ -10,7 +10,7 @@ use crate::linalg::Kernel;
 use crate::sparse::storage::is_sparse;
 
 /// How the loops go through a sparse operand.
-pub struct Walk {
+pub(crate) struct Walk {
     /// The dimension of each level, and whether it has coordinates.
     pub levels: Vec<(usize, bool)>,
     /// Whether those are the levels of a copy, all compressed, since the operand's own do not suit.
@@ -42,7 +42,7 @@ impl Walk {
     }
 }
 
-pub struct Plan {
+pub(crate) struct Plan {
     pub kernel: Kernel,
     pub expression: Expression,
     /// Whether an element of the result is visited more than once, or keeps its old value where it is not visited.
@@ -56,18 +56,18 @@ pub struct Plan {
 }
 
 /// Whether the op makes a tensor with nothing in it.
-pub fn is_blank(op: Op<'_>) -> bool {
+pub(crate) fn is_blank(op: Op<'_>) -> bool {
     op.is("tensor.empty") || (op.is("bufferization.alloc_tensor") && op.values("copy").is_empty())
 }
 
 /// Whether the kernel does more than to compute each element of its result once.
-pub fn revisits(kernel: &Kernel) -> bool {
+pub(crate) fn revisits(kernel: &Kernel) -> bool {
     !kernel.outputs[0].1.is_permutation()
 }
 
 impl Plan {
     /// The kernel has one output.
-    pub fn of(module: &Module, kernel: Kernel) -> Plan {
+    pub(crate) fn of(module: &Module, kernel: Kernel) -> Plan {
         let (expression, output) = (Expression::of(module, &kernel), kernel.inputs.len());
         let init = module.value(kernel.outputs[0].0);
         let accumulates = revisits(&kernel) || (!is_sparse(init.ty()) && expression.updates(output));
@@ -83,39 +83,39 @@ impl Plan {
         plan
     }
 
-    pub fn output(&self) -> usize {
+    pub(crate) fn output(&self) -> usize {
         self.kernel.inputs.len()
     }
 
-    pub fn map(&self, operand: usize) -> &AffineMap {
+    pub(crate) fn map(&self, operand: usize) -> &AffineMap {
         &self.kernel.accesses().nth(operand).expect("an operand").1
     }
 
-    pub fn sparse(&self) -> Operands {
+    pub(crate) fn sparse(&self) -> Operands {
         self.walks.iter().positions(Option::is_some).map(|operand| 1 << operand).sum()
     }
 
-    pub fn is_output_loop(&self, dim: usize) -> bool {
+    pub(crate) fn is_output_loop(&self, dim: usize) -> bool {
         self.map(self.output()).results.iter().any(|subscript| subscript.uses_dim(dim))
     }
 
-    pub fn is_sparse_loop(&self, dim: usize) -> bool {
+    pub(crate) fn is_sparse_loop(&self, dim: usize) -> bool {
         (0..self.walks.len()).any(|it| self.subscripts(it).any(|(at, _)| at.uses_dim(dim)))
     }
 
     /// The sparse operands whose first level is dense and goes by this loop.
-    pub fn starting_with(&self, dim: usize) -> Operands {
+    pub(crate) fn starting_with(&self, dim: usize) -> Operands {
         let starts = |&it: &usize| self.subscripts(it).next() == Some((&AffineExpr::Dim(dim), false));
         (0..self.walks.len()).filter(starts).map(|operand| 1 << operand).sum()
     }
 
     /// The loop of a sparse result that is inside a reduction, and so needs a workspace.
-    pub fn workspace_loop(&self) -> Option<usize> {
+    pub(crate) fn workspace_loop(&self) -> Option<usize> {
         self.order.iter().copied().skip_while(|&dim| self.is_output_loop(dim)).find(|&dim| self.is_output_loop(dim))
     }
 
     /// The subscript of each level of a sparse operand, and whether the level has coordinates.
-    pub fn subscripts(&self, operand: usize) -> impl Iterator<Item = (&AffineExpr, bool)> {
+    pub(crate) fn subscripts(&self, operand: usize) -> impl Iterator<Item = (&AffineExpr, bool)> {
         let levels = self.walks[operand].iter().flat_map(|walk| &walk.levels);
         levels.map(move |&(dim, is_stored)| (&self.map(operand).results[dim], is_stored))
     }
@@ -125,19 +125,19 @@ impl Plan {
         absent | (Operands::from(self.updates) << self.output())
     }
 
-    pub fn lattice(&self, walked: Operands, absent: Operands) -> Lattice {
+    pub(crate) fn lattice(&self, walked: Operands, absent: Operands) -> Lattice {
         let lattice = self.expression.lattice(walked, self.ignoring_accumulator(absent));
         if self.accumulates && !self.updates { lattice.completed() } else { lattice }
     }
 
     /// Whether there is nothing to do at a point where just these operands are absent.
-    pub fn is_idle(&self, absent: Operands) -> bool {
+    pub(crate) fn is_idle(&self, absent: Operands) -> bool {
         (self.updates || !self.accumulates)
             && self.expression.absences(self.ignoring_accumulator(absent))[self.expression.root()]
     }
 
     /// Whether the order of the reductions is of no account.
-    pub fn commutes(&self) -> bool {
+    pub(crate) fn commutes(&self) -> bool {
         let is_output = |&node: &usize| matches!(self.expression.nodes[node], Node::Operand(it) if it == self.output());
         self.updates
             && self.expression.op(self.expression.root()).is_none_or(|(_, _, children)| children.iter().any(is_output))

@@ -43,7 +43,7 @@ fn sampled_sum(op: Op<'_>) -> Option<(Kernel, usize)> {
 }
 
 /// Makes `sum(sparse * term)` of `sparse * sum(term)`.
-pub fn fuse_sampled_sum(b: &mut Builder<'_>, op: OpId) -> Option<Vec<ValueId>> {
+pub(crate) fn fuse_sampled_sum(b: &mut Builder<'_>, op: OpId) -> Option<Vec<ValueId>> {
     let (sum, sampler) = sampled_sum(b.module.op(op))?;
     let (consumer, written) = (Kernel::of(b.module.op(op)), &sum.outputs[0].1);
     let ((sparse, map), init) = (&consumer.inputs[sampler], consumer.outputs[0].0);

@@ -13,13 +13,13 @@ const LARGEST_BUFFER: u64 = 1 << 31;
 const LAVAPIPE_LOOP_LIMIT: i64 = 65535;
 
 /// It lasts as long as the process, since drivers take badly to being unloaded while other threads load them.
-pub struct Instance {
+pub(crate) struct Instance {
     _entry: ash::Entry,
     pub raw: ash::Instance,
     pub devices: Vec<Physical>,
 }
 
-pub struct Physical {
+pub(crate) struct Physical {
     pub raw: vk::PhysicalDevice,
     pub info: Info,
     pub queue_family: u32,
@@ -28,7 +28,7 @@ pub struct Physical {
 }
 
 impl Instance {
-    pub fn get() -> Result<&'static Instance> {
+    pub(crate) fn get() -> Result<&'static Instance> {
         static INSTANCE: OnceLock<Result<Instance>> = OnceLock::new();
         INSTANCE.get_or_init(Instance::create).as_ref().map_err(String::clone)
     }
@@ -109,7 +109,7 @@ impl Physical {
     }
 
     /// Out-of-bounds accesses are made harmless, which every device can do.
-    pub fn connect(&self, instance: &Instance) -> Result<ash::Device> {
+    pub(crate) fn connect(&self, instance: &Instance) -> Result<ash::Device> {
         let queues =
             [vk::DeviceQueueCreateInfo::default().queue_family_index(self.queue_family).queue_priorities(&[1.0])];
         let features = vk::PhysicalDeviceFeatures::default()

@@ -6,7 +6,7 @@ use super::failed;
 use crate::gpu::Result;
 
 #[derive(Clone, Copy)]
-pub struct Buffer {
+pub(crate) struct Buffer {
     pub raw: vk::Buffer,
     memory: vk::DeviceMemory,
     pub bytes: u64,
@@ -14,7 +14,7 @@ pub struct Buffer {
 
 impl Buffer {
     /// `needed` are the properties that its memory must have, and `wanted` further ones that it should.
-    pub fn new(
+    pub(crate) fn new(
         device: &ash::Device,
         kinds: &[vk::MemoryType],
         bytes: u64,
@@ -50,7 +50,7 @@ impl Buffer {
 
     /// # Safety
     /// The memory is visible to the host and coherent, and the device is not using it.
-    pub unsafe fn with_bytes(&self, device: &ash::Device, access: impl FnOnce(&mut [u8])) -> Result {
+    pub(crate) unsafe fn with_bytes(&self, device: &ash::Device, access: impl FnOnce(&mut [u8])) -> Result {
         // SAFETY: the caller's promise; the mapping covers the buffer and lasts until `access` has returned.
         unsafe {
             let start = device.map_memory(self.memory, 0, self.bytes, vk::MemoryMapFlags::empty()).map_err(failed)?;
@@ -62,7 +62,7 @@ impl Buffer {
 
     /// # Safety
     /// No work that is recorded or running uses the buffer, and it is not used again.
-    pub unsafe fn destroy(&self, device: &ash::Device) {
+    pub(crate) unsafe fn destroy(&self, device: &ash::Device) {
         // SAFETY: the caller's promise.
         unsafe {
             device.destroy_buffer(self.raw, None);

@@ -28,11 +28,11 @@ fn failed(error: vk::Result) -> String {
     }
 }
 
-pub fn devices() -> Result<Vec<Info>> {
+pub(crate) fn devices() -> Result<Vec<Info>> {
     Ok(Instance::get()?.devices.iter().map(|device| device.info.clone()).collect())
 }
 
-pub struct Vulkan {
+pub(crate) struct Vulkan {
     physical: &'static Physical,
     device: ash::Device,
     queue: vk::Queue,
@@ -54,7 +54,7 @@ pub struct Vulkan {
 }
 
 impl Vulkan {
-    pub fn open(wanted: Option<&str>) -> Result<Vulkan> {
+    pub(crate) fn open(wanted: Option<&str>) -> Result<Vulkan> {
         let instance = Instance::get()?;
         let physical = &instance.devices[choose(&devices()?, wanted)?];
         let device = physical.connect(instance)?;

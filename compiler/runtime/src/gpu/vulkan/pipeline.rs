@@ -10,7 +10,7 @@ use crate::gpu::{Code, Result};
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 
 #[derive(Clone, Copy, Default)]
-pub struct Pipeline {
+pub(crate) struct Pipeline {
     pub raw: vk::Pipeline,
     pub layout: vk::PipelineLayout,
     pub bindings: vk::DescriptorSetLayout,
@@ -19,7 +19,7 @@ pub struct Pipeline {
 
 impl Pipeline {
     /// After a failure it holds what has been made, and must still be destroyed.
-    pub fn create(&mut self, device: &ash::Device, code: &Code<'_>) -> Result {
+    pub(crate) fn create(&mut self, device: &ash::Device, code: &Code<'_>) -> Result {
         let words = ash::util::read_spv(&mut std::io::Cursor::new(code.bytes)).map_err(|error| error.to_string())?;
         let name = CString::new(code.name).map_err(|error| error.to_string())?;
         let binding = |number| {
@@ -49,7 +49,7 @@ impl Pipeline {
 
     /// # Safety
     /// No work that is recorded or running uses it, and it is not used again.
-    pub unsafe fn destroy(&self, device: &ash::Device) {
+    pub(crate) unsafe fn destroy(&self, device: &ash::Device) {
         // SAFETY: the caller's promise. Null handles are ignored.
         unsafe {
             device.destroy_pipeline(self.raw, None);
