@@ -58,6 +58,7 @@ fn a_failure_shows_the_directive_and_the_nearest_input() {
 #[test]
 fn an_unusable_call_has_status_2() {
     filecheck("CHECK: {{(}}", "a", &[]).exits(2).says("invalid regex: parentheses not balanced");
+    filecheck("CHECK: [[\u{A0}X:]]", "a", &[]).exits(2).says("invalid variable name");
     filecheck("nothing", "a", &[]).exits(2).says("no check strings found with prefix 'CHECK:'");
     filecheck("CHECK: a", "", &[]).exits(2).says("'<stdin>' is empty");
     filecheck(&format!("CHECK: [[#{}1]]", "(".repeat(100_000)), "a", &[]).exits(2).says("deeper than 1024");

@@ -6,6 +6,7 @@ use std::ops::Range;
 use bstr::{ByteSlice, ByteVec};
 use clap::builder::styling::{AnsiColor, Style};
 
+use super::directive::is_word_byte;
 use super::{SyntaxError, is_blank, range_in};
 use crate::expected::Severity;
 
@@ -48,11 +49,19 @@ impl Source {
     }
 }
 
-fn collapse_blanks(text: &mut Vec<u8>) {
-    let no_break_space = crate::NO_BREAK_SPACE.to_string();
-    if text.contains_str(&no_break_space) {
-        *text = text.replace(no_break_space, " ");
+/// Makes each no-break space two spaces, save in a variable's name, where FileCheck has an error for it.
+fn blank_no_break_spaces(text: &mut [u8]) {
+    let wanted = crate::NO_BREAK_SPACE.to_string();
+    for at in text.find_iter(&wanted).collect::<Vec<_>>() {
+        let name = text[..at].iter().rev().take_while(|&&byte| is_word_byte(byte)).count();
+        if !text[..at - name].ends_with(b"[[") {
+            text[at..at + wanted.len()].fill(b' ');
+        }
     }
+}
+
+fn collapse_blanks(text: &mut Vec<u8>) {
+    blank_no_break_spaces(text);
     if text.find_byte(b'\t').is_some() {
         text.iter_mut().for_each(|byte| *byte = if *byte == b'\t' { b' ' } else { *byte });
     }
