@@ -45,6 +45,24 @@ fn deep_nesting_works_and_deeper_gets_one_error() {
 }
 
 #[test]
+fn a_short_text_cannot_ask_for_all_memory() {
+    let scratch = Scratch::with(&[]);
+    let doubled = |first: &str, next: &str| {
+        let levels = (0..60).map(|level| next.replace('X', &level.to_string()).replace('Y', &(level + 1).to_string()));
+        scratch.rilm_with_input(&["check", "-"], &(first.to_owned() + &levels.collect::<String>()))
+    };
+    doubled("#a0 = 1\n", "#aY = [#aX, #aX]\n").exits(1).says("limit of 16 MiB");
+    doubled("!a0 = i1\n", "!aY = tuple<!aX, !aX>\n").exits(1).says("limit of 16 MiB");
+    doubled("#a0 = loc(unknown)\n", "#aY = loc(callsite(#aX at #aX))\n").exits(0);
+
+    let wide = format!("%c = arith.constant dense<[{}1]> : tensor<5001xi16777215>", "1, ".repeat(5000));
+    scratch.rilm_with_input(&["check", "-"], &wide).exits(1).says("limit of 2 GiB");
+    let results = |used: u32| format!("%r:2000000000 = other.op\n%n = arith.negf %r#{used} : f32\n");
+    scratch.rilm_with_input(&["check", "-"], &results(1_999_999_999)).exits(0);
+    scratch.rilm_with_input(&["check", "-"], &results(2_000_000_000)).exits(1).says("invalid result number");
+}
+
+#[test]
 fn a_file_cut_off_in_a_constant_gives_one_short_error() {
     let scratch = Scratch::with(&[("a.mlir", &format!("%c = arith.constant dense<\"0x{}", "AB".repeat(2 << 20)))]);
     for command in ["opt", "check"] {

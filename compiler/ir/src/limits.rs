@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 pub const MAX_FILE_BYTES: usize = 2 << 30;
 pub const MAX_NESTING: u32 = 1024;
 pub const MAX_RANK: usize = 64;
+/// What the aliases within an alias may add to it. Each level of them can double its size.
+pub const MAX_ALIAS_EXPANSION: u32 = 16 << 20;
 
 /// The search for a name like an undefined one is linear, so only a chunk's first errors get one.
 pub const MOST_SUGGESTIONS: usize = 20;

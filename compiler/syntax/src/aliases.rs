@@ -16,6 +16,8 @@ pub struct Alias {
     /// The end of the definition.
     pub end: u32,
     pub(crate) depth: u32,
+    /// About how many bytes it takes to print.
+    pub(crate) printed_bytes: u32,
     /// As in [`crate::tables::OpRecord`].
     pub(crate) seen_bytes: u32,
     pub(crate) next_token: u32,

@@ -9,6 +9,7 @@ use rilm_ir::{Attr, Code, Damage, Diagnostic, Error, Flag, Focus, Module, OpId, 
 use rilm_ir::{AttrKind, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::parse::MOST_UNKNOWN_RESULTS;
 use crate::registry::OpSyntax;
 use crate::tables::{Tables, Use, store};
 use crate::{Name, OpEntry};
@@ -165,13 +166,19 @@ impl Linker<'_> {
 
     #[inline]
     fn bind(&mut self, op: OpId, index: usize, written: Use, binding: Binding) {
-        let value = ValueId::from_index(binding.first.index() + written.number as usize);
-        if written.number < binding.count && self.fits(op, written.ty, value) {
+        if let Some(value) = self.value_of(binding, written.number).filter(|&value| self.fits(op, written.ty, value)) {
             self.written(op, index).target = Some(value);
             self.module.set_operand(op, index, value);
         } else {
             self.misfit(op, index, written, binding);
         }
+    }
+
+    #[inline]
+    fn value_of(&self, binding: Binding, number: u32) -> Option<ValueId> {
+        let is_unmade = number >= MOST_UNKNOWN_RESULTS && self.module.ty(binding.first).is_wildcard();
+        let position = if is_unmade { MOST_UNKNOWN_RESULTS - 1 } else { number };
+        (number < binding.count).then(|| ValueId::from_index(binding.first.index() + position as usize))
     }
 
     /// Where only C++ knows the type that a format implies for an operand, the value's own is taken.
@@ -186,8 +193,7 @@ impl Linker<'_> {
 
     #[cold]
     fn misfit(&mut self, op: OpId, index: usize, written: Use, binding: Binding) {
-        let value = (written.number < binding.count)
-            .then(|| ValueId::from_index(binding.first.index() + written.number as usize));
+        let value = self.value_of(binding, written.number);
         self.leave_unbound(op, index, value);
         if written.ty.is_wildcard()
             || binding.untyped

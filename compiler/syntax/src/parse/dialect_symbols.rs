@@ -148,6 +148,7 @@ impl<'s> Parser<'s> {
             return Err(self.silent_error());
         }
         self.reach_depth(alias.depth.saturating_sub(1))?;
+        self.expansion = self.expansion.saturating_add(alias.printed_bytes);
         self.bump();
         Ok(alias.value)
     }

@@ -3,7 +3,8 @@
 use bytes::Bytes;
 use itertools::Itertools;
 use num_bigint::BigInt;
-use rilm_ir::{Attr, AttrKind, Dense, Result, Span, Type, storage_bytes};
+use rilm_ir::limits::MAX_FILE_BYTES;
+use rilm_ir::{Attr, AttrKind, Code, Dense, Diagnostic, Result, Span, Type, storage_bytes};
 
 use super::numbers::integer_of_type;
 use super::{Delimiter, Parser};
@@ -234,6 +235,9 @@ impl<'s> Parser<'s> {
             strings.truncate(if strings.iter().all_equal() { 1 } else { strings.len() });
             return Ok(Attr::new(AttrKind::DenseStrings(ty, strings)));
         };
+        if literal.scalars.saturating_mul(size) > MAX_FILE_BYTES {
+            return Err(Diagnostic::error(Code::Limit, word, "the elements exceed the limit of 2 GiB"));
+        }
         let mut bytes = Vec::with_capacity(literal.scalars * size);
         for (token, negative) in self.scalars(literal) {
             let end = bytes.len() + size;

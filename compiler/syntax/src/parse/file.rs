@@ -1,6 +1,7 @@
 //! The top level of a file: ops, aliases and resources.
 
-use rilm_ir::{Attr, BlockId, Code, Diagnostic, Module, OpId, RegionId, ResourceGroup, Result};
+use rilm_ir::limits::MAX_ALIAS_EXPANSION;
+use rilm_ir::{Attr, AttrKind, BlockId, Code, Diagnostic, Module, OpId, RegionId, ResourceGroup, Result};
 
 use super::{Parser, Reusable};
 use crate::tables::Tables;
@@ -102,19 +103,28 @@ impl Parser<'_> {
             return Err(self.plain_error(format!("{what} names with a '.' are reserved for dialect-defined names")));
         }
         self.bump();
-        self.deepest = 0;
+        (self.deepest, self.expansion) = (0, 0);
         let events = (self.irregularities, self.notices.len());
         let value =
             self.expect_in(TokenKind::Equal, &format!(" in {what} alias definition")).and_then(|()| match what {
                 "type" => self.ty().map(Attr::of_type),
                 _ => self.attr(),
             });
+        // Locations and debug information are graphs, which are printed as aliases again.
+        let is_expanded =
+            |value: &Attr| matches!(value.kind(), AttrKind::Array(_) | AttrKind::Dict(_) | AttrKind::Type(_));
+        let is_expanded = value.as_ref().is_ok_and(is_expanded);
+        if is_expanded && self.expansion > MAX_ALIAS_EXPANSION {
+            let message = format!("the aliases in this one expand past the limit of {} MiB", MAX_ALIAS_EXPANSION >> 20);
+            return Err(Diagnostic::error(Code::Limit, token.span(), message));
+        }
         // An alias whose definition is broken is absent, and its uses fail in silence.
         let alias = Alias {
             value: value.as_ref().map_or_else(|_| Attr::absent(), Attr::clone),
             span: token.span(),
             end: self.previous_end,
             depth: self.deepest,
+            printed_bytes: if is_expanded { self.expansion + (self.previous_end - token.start) } else { 0 },
             seen_bytes: if value.is_ok() && events == (self.irregularities, self.notices.len()) {
                 self.seen_since(token.start)
             } else {

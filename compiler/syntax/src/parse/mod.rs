@@ -1,4 +1,4 @@
-//! The parser: its state, its errors, and the reading of single tokens.
+//! The parser: its state, and the reading of single tokens.
 //!
 //! Methods named `eat_*` and `optional_*` read nothing unless it is there. The others fail, in MLIR's words and at the
 //! place where MLIR does.
@@ -7,7 +7,9 @@ mod affine;
 mod attrs;
 mod dialect_symbols;
 mod elements;
+mod errors;
 mod file;
+mod generic;
 mod locations;
 mod numbers;
 mod older;
@@ -24,11 +26,12 @@ use std::borrow::Cow;
 pub(crate) use file::{Parsed, parse_file};
 pub use older::{Rewrite, Site, Spelling};
 pub use operands::{Argument, OpState, Operand};
+pub(crate) use ops::MOST_UNKNOWN_RESULTS;
 pub use probe::Expected;
 pub(crate) use probe::{expected_after, type_at};
 pub(crate) use reuse::Reusable;
 use rilm_ir::limits::MAX_NESTING;
-use rilm_ir::{Attr, Code, Diagnostic, Error, Module, NamedAttr, OpDef, Result, Span, Type, Verdict};
+use rilm_ir::{Attr, Code, Diagnostic, Module, NamedAttr, OpDef, Result, Span, Type, Verdict};
 use rustc_hash::FxHashMap;
 
 use crate::lexer::Lexer;
@@ -99,6 +102,8 @@ pub struct Parser<'s> {
     surroundings: Surroundings,
     /// The deepest nesting in the alias that is being defined.
     deepest: u32,
+    /// What the aliases in it expand to, in bytes.
+    expansion: u32,
     /// The op whose syntax is being read, which errors from its hooks name.
     custom_op: Option<&'static str>,
     op_start: u32,
@@ -155,6 +160,7 @@ impl<'s> Parser<'s> {
             caches: Caches::default(),
             surroundings: Surroundings { default_dialect: "builtin", ..Surroundings::default() },
             deepest: 0,
+            expansion: 0,
             custom_op: None,
             op_start: 0,
             region_end: 0,
@@ -372,51 +378,6 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         Err(Diagnostic::error(Code::Limit, self.span(), format!("nesting exceeds the limit of {MAX_NESTING} levels")))
-    }
-
-    /// An error at the next token. In an op's own syntax, it starts with `custom op 'name' `.
-    #[cold]
-    pub fn error(&self, message: impl std::fmt::Display) -> Error {
-        self.error_at(self.span(), message)
-    }
-
-    #[cold]
-    pub fn error_at(&self, span: Span, message: impl std::fmt::Display) -> Error {
-        match self.custom_op {
-            Some(name) => self.plain_error_at(span, format_args!("custom op '{name}' {message}")),
-            None => self.plain_error_at(span, message),
-        }
-    }
-
-    /// An error at the next token that never names the op.
-    #[cold]
-    pub fn plain_error(&self, message: impl std::fmt::Display) -> Error {
-        let at_end = Span::empty(self.token.start.saturating_sub(1));
-        self.plain_error_at(if self.at(TokenKind::Eof) { at_end } else { self.span() }, message)
-    }
-
-    #[cold]
-    pub fn plain_error_at(&self, span: Span, message: impl std::fmt::Display) -> Error {
-        if self.at(TokenKind::Error) {
-            let (start, fault) = self.token.fault();
-            return Diagnostic::error(Code::Syntax, Span::new(start, self.token.end().max(start)), fault);
-        }
-        Diagnostic::error(Code::Syntax, span, message.to_string())
-    }
-
-    /// An error for something that is missing, placed just after the last token.
-    #[cold]
-    pub fn wrong_token(&self, message: impl std::fmt::Display) -> Error {
-        self.plain_error_at(if self.previous_end == 0 { self.span() } else { Span::empty(self.previous_end) }, message)
-    }
-
-    /// Returns `first`, and keeps a second error that MLIR gives for the same fault. Only `rilm opt` shows it.
-    #[expect(clippy::boxed_local, reason = "errors are made boxed")]
-    pub fn followed_by(&mut self, first: Error, second: Error) -> Error {
-        if !self.at(TokenKind::Error) {
-            self.follow_ups.push(*second);
-        }
-        first
     }
 
     /// Runs `read`, and if it fails, goes back as if it had not run.

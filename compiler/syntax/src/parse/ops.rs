@@ -1,12 +1,9 @@
-//! Ops: their results, their names, the generic form, and turning what was read into IR.
+//! Ops: their results, their names, and turning what was read into IR.
 
 use itertools::Itertools;
-use rilm_ir::check::Scope;
-use rilm_ir::limits::MOST_SUGGESTIONS;
-use rilm_ir::verify::Mode;
 use rilm_ir::{
-    Attr, AttrKind, BlockId, Catalog, Code, Damage, Diagnostic, Error, InsertPoint, NamedAttr, NewOp, OPERAND_SEGMENTS,
-    OpDef, OpId, OpKind, PROPERTIES, Place, RESULT_SEGMENTS, Result, Span, Type, ValueId, intern, nearest,
+    BlockId, Catalog, Code, Damage, InsertPoint, NewOp, OpDef, OpId, OpKind, Place, Result, Span, Type, ValueId,
+    intern, nearest,
 };
 use smallvec::SmallVec;
 
@@ -18,38 +15,10 @@ use crate::registry::OpSyntax;
 use crate::tables::{Definition, OpRecord, Surroundings, Use, store};
 use crate::{Notice, NoticeKind, Site, TokenKind};
 
-/// `%r:N` on an op that could not be read makes N values, so N has a bound.
-const MOST_UNKNOWN_RESULTS: usize = 1 << 16;
+/// `%r:N` on an op that could not be read makes no more values than this. The last stands for the rest.
+pub(crate) const MOST_UNKNOWN_RESULTS: u32 = 64;
 
 impl<'s> Parser<'s> {
-    /// Whether the parser goes on after errors, as it does for `check` and the editor.
-    pub fn is_recovering(&self) -> bool {
-        self.options.mode == Mode::Recover
-    }
-
-    /// Stops the op without a message, because one was given where the fault is.
-    pub(super) fn silent_error(&self) -> Error {
-        Diagnostic::error(Code::Syntax, self.span(), "")
-    }
-
-    /// [`nearest`] among as many names as the file has.
-    pub(super) fn similar_name<'a>(&self, typed: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-        (self.errors.len() < MOST_SUGGESTIONS).then(|| nearest(typed, names))?
-    }
-
-    /// Keeps the error and goes on, or returns it if parsing ends here.
-    pub(super) fn report(&mut self, error: Error) -> Result {
-        if !self.is_recovering() || error.code == Code::Limit {
-            return Err(error);
-        }
-        self.irregularities += 1;
-        self.follow_ups.clear();
-        if !error.message.is_empty() && self.errors.last().is_none_or(|last| last.span.start != error.span.start) {
-            self.errors.push(*error);
-        }
-        Ok(())
-    }
-
     /// Reads one op into the block. It is put there even if it fails.
     pub(super) fn op(&mut self, block: BlockId) -> Result {
         let surroundings = Surroundings { indent: self.token.indent, ..self.surroundings };
@@ -80,14 +49,6 @@ impl<'s> Parser<'s> {
         self.spare_states.push(state);
         (self.surroundings, self.op_start, self.custom_op) = outer;
         result
-    }
-
-    /// Reads an op in the generic form, without names for its results, into a block that the text leaves out.
-    pub fn generic_op_into(&mut self, block: BlockId) -> Result {
-        if !self.at(TokenKind::String) {
-            return Err(self.wrong_token("expected operation name in quotes"));
-        }
-        self.nested(|p| p.op(block))
     }
 
     fn fresh_state(&mut self) -> OpState {
@@ -150,7 +111,11 @@ impl<'s> Parser<'s> {
 
     /// Reads an op whose name is unknown or has no dialect as an older MLIR meant it. `Ok` gives today's op, whose own
     /// syntax is still to be read, and `Err` says that the whole op has been.
-    fn renamed_op(&mut self, written: &str, state: &mut OpState) -> std::result::Result<Option<&'static OpDef>, ()> {
+    pub(super) fn renamed_op(
+        &mut self,
+        written: &str,
+        state: &mut OpState,
+    ) -> std::result::Result<Option<&'static OpDef>, ()> {
         let Some(spelling) = self.registry.older(Site::Op, written) else { return Ok(None) };
         if self.older_op(state, written, &spelling) {
             return Err(());
@@ -310,31 +275,6 @@ impl<'s> Parser<'s> {
         Err(error.with_code(Code::UnknownOp).suggesting(state.name_span, near))
     }
 
-    fn generic_op(&mut self, state: &mut OpState) -> Result {
-        let name = String::from_utf8_lossy(&self.token.unquoted()).into_owned();
-        state.def = self.registry.op(&name).unwrap_or_else(|| self.registry.unknown_op(&name, OpKind::Unregistered));
-        if name.is_empty() {
-            return Err(self.plain_error("empty operation name is invalid"));
-        } else if name.contains('\0') {
-            return Err(self.plain_error("null character not allowed in operation name"));
-        }
-        self.bump();
-        if !state.def.is_registered() && name.contains('.') {
-            let Ok(renamed) = self.renamed_op(&name, state) else { return Ok(()) };
-            state.def = renamed.unwrap_or(state.def);
-        } else if OpSyntax::of(state.def)
-            .older
-            .as_ref()
-            .is_some_and(|older| older.is_eager && self.older_op(state, &name, older))
-        {
-            return Ok(());
-        }
-        if !state.def.is_registered() {
-            self.admit_unregistered(state.def.name, state.name_span)?;
-        }
-        self.generic_op_after_name(state)
-    }
-
     /// The full name of an op that another op's syntax mentions.
     pub fn op_name(&mut self) -> Result<&'static OpDef> {
         let span = self.span();
@@ -347,7 +287,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn admit_unregistered(&mut self, name: &'static str, span: Span) -> Result {
+    pub(super) fn admit_unregistered(&mut self, name: &'static str, span: Span) -> Result {
         let message = match name.split_once('.').and_then(|(dialect, _)| self.registry.dialect(dialect)) {
             _ if self.is_recovering() => {
                 self.notices.push(Notice { span, kind: NoticeKind::Unknown { op: name }, replacement: None });
@@ -369,92 +309,12 @@ impl<'s> Parser<'s> {
         Err(self.plain_error_at(span, message).with_code(Code::UnknownOp))
     }
 
-    /// `(operands)[successors] <properties> (regions) {attributes} : type`.
-    pub fn generic_op_after_name(&mut self, state: &mut OpState) -> Result {
-        self.expect_in(TokenKind::LParen, " to start operand list")?;
-        let first = state.operands.len();
-        self.each_operand(Delimiter::None, |operand| state.operand(operand, Type::wildcard()))?;
-        self.expect_in(TokenKind::RParen, " to end operand list")?;
-        if self.eat(TokenKind::LSquare) {
-            if state.def.is_registered() && !state.def.spec.has(rilm_ir::Flag::Terminator) {
-                return Err(self.plain_error("successors in non-terminator"));
-            } else if self.at(TokenKind::RSquare) {
-                return Err(self.wrong_token("expected list element"));
-            }
-            self.each_until(TokenKind::RSquare, |p| p.successor().map(|block| state.successors.push(block)))?;
-        }
-        let mut properties = None;
-        if self.eat(TokenKind::Less) {
-            properties = Some(self.attr()?);
-            self.expect_in(TokenKind::Greater, " to close properties")?;
-        }
-        if self.eat(TokenKind::LParen) {
-            let is_foreign = self.is_recovering() && !state.def.is_registered();
-            let outer = std::mem::replace(&mut self.surroundings.in_opaque_op, is_foreign);
-            let read = self.each_in_list(Delimiter::None, "", |p| p.region(state, &[]).map(drop));
-            self.surroundings.in_opaque_op = outer;
-            read.and_then(|()| self.expect_in(TokenKind::RParen, " to end region list"))?;
-        }
-        self.optional_dict(&mut state.attrs)?;
-        self.expect_in(TokenKind::Colon, " followed by operation type")?;
-        let start = self.span();
-        let (inputs, results) =
-            self.ty()?.signature().ok_or_else(|| self.plain_error_at(start, "expected function type"))?;
-        let count = state.operands.len() - first;
-        if inputs.len() != count {
-            let plural = if count == 1 { "" } else { "s" };
-            return Err(
-                self.plain_error_at(start, format!("expected {count} operand type{plural} but had {}", inputs.len()))
-            );
-        }
-        state.operands[first..].iter_mut().zip(inputs).for_each(|(operand, &ty)| operand.1 = ty);
-        state.result_types.extend_from_slice(results);
-        properties.map_or(Ok(()), |properties| self.set_properties(state, properties))
-    }
-
-    /// Gives the op the attributes in its `<...>`.
-    pub fn set_properties(&self, state: &mut OpState, properties: Attr) -> Result {
-        let def = state.def;
-        if !def.is_registered() {
-            state.attrs.push(NamedAttr::new(PROPERTIES, properties));
-            return Ok(());
-        }
-        let span = state.name_span;
-        let invalid = |fault: &str| {
-            self.plain_error_at(span, format!("invalid properties {properties} for op {}: {fault}", def.name))
-        };
-        for entry in properties.as_dict().ok_or_else(|| invalid("expected DictionaryAttr to set properties"))? {
-            let name = if entry.name == "operand_segment_sizes" { OPERAND_SEGMENTS } else { entry.name };
-            if def.is_inherent(name) {
-                self.property_fault(def, name, &entry.value).map_or(Ok(()), |fault| Err(invalid(&fault)))?;
-                state.set_attr(name, entry.value.clone());
-            }
-        }
-        Ok(())
-    }
-
-    /// Why MLIR could not store this value in the op's property `name`.
-    fn property_fault(&self, def: &'static OpDef, name: &str, value: &Attr) -> Option<String> {
-        let groups = match name {
-            OPERAND_SEGMENTS => def.spec.operands.len(),
-            RESULT_SEGMENTS => def.spec.results.len(),
-            _ => {
-                let class = def.spec.attribute(name)?.constraint.class?;
-                let fits = Scope::new(self.registry, def.name).accepts_attr(&class.test, value)?;
-                return (!fits).then(|| format!("Invalid attribute `{name}` in property conversion: {value}"));
-            }
-        };
-        let found = match value.kind() {
-            AttrKind::DenseArray(ty, sizes) if *ty == Type::i32() => sizes.len(),
-            _ => return Some("expected DenseI32ArrayAttr for key `value`".to_owned()),
-        };
-        (found != groups).then(|| format!("size mismatch in attribute conversion: {found} vs {groups}"))
-    }
-
     fn create_op(&mut self, state: &mut OpState, location: Option<TrailingLocation>, damage: Damage) -> OpId {
         let (start, end) = (self.op_start, self.previous_end.max(self.op_start));
-        if damage == Damage::Broken || state.def.kind == OpKind::Opaque {
-            state.result_types = vec![Type::wildcard(); state.named_results().min(MOST_UNKNOWN_RESULTS)];
+        let is_unknown = damage == Damage::Broken || state.def.kind == OpKind::Opaque;
+        let made = |count: u32| if is_unknown { count.min(MOST_UNKNOWN_RESULTS) } else { count } as usize;
+        if is_unknown {
+            state.result_types = vec![Type::wildcard(); state.result_names.iter().map(|&(_, count)| made(count)).sum()];
         }
         let (location, location_alias) = match location {
             Some(TrailingLocation::Written(location)) => (Some(location), None),
@@ -483,9 +343,9 @@ impl<'s> Parser<'s> {
         }
         let mut results = op.results().ids();
         for &(operand, count) in &state.result_names {
-            let group = results.split_off(..results.len().min(count as usize)).unwrap_or_default();
+            let group = results.split_off(..results.len().min(made(count))).unwrap_or_default();
             for (index, value) in group.iter().enumerate() {
-                let count = if index == 0 { group.len() as u32 } else { 0 };
+                let count = if index == 0 { count } else { 0 };
                 let definition = Definition { name: operand.name, count, span: relative(operand.span) };
                 store(&mut self.tables.definitions, value.index(), Some(definition));
             }
