@@ -154,7 +154,7 @@ pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     };
     for outcome in &outcomes {
         io.stdout.write_all(&outcome.stdout)?;
-        if args.format == Format::Json { &mut io.stdout } else { &mut io.stderr }.write_all(&outcome.report)?;
+        if args.format == Format::Json { &mut *io.stdout } else { &mut *io.stderr }.write_all(&outcome.report)?;
     }
     let failures = outcomes.iter().filter(|outcome| outcome.has_failed).count();
     if failures > 0 && jobs.len() > 1 {
