@@ -106,7 +106,7 @@ static bool at_block(TSLexer *lexer) {
     advance(lexer);
     read_word(lexer);
     read_blanks(lexer);
-    for (unsigned depth = eat(lexer, '('); depth > 0 && !lexer->eof(lexer); advance(lexer)) {
+    for (unsigned depth = eat(lexer, '('); depth > 0 && !lexer->eof(lexer) && lexer->lookahead != '^'; advance(lexer)) {
         depth += (lexer->lookahead == '(') - (lexer->lookahead == ')');
     }
     read_blanks(lexer);

@@ -1,15 +1,17 @@
 //! The `amx` dialect.
 
 use rilm_ir::{Attr, Instance, Op, Result, Type, Verdict, ensure};
-use rilm_syntax::{AttrPrinter, Hooks, Parser, Print};
+use rilm_syntax::{Hooks, Parser};
 
+use crate::memref::has_unit_last_stride;
+use crate::shared::types::{print_shaped, sizes_and_element};
 use crate::shared::{Refusal, require};
 
 const MOST_ROWS: i64 = 16;
 const MOST_ROW_BITS: i64 = 512;
 
 pub(crate) fn register(hooks: &mut Hooks) {
-    hooks.ty("tile").syntax(parse_tile, print_tile).shape(shape).verify(verify_element);
+    hooks.ty("tile").syntax(parse_tile, print_shaped).shape(sizes_and_element).verify(verify_element);
     hooks.op("tile_zero").verify(|op| verify_size(op, op.type_of("res")).map(drop));
     hooks.op("tile_load").verify(|op| verify_transfer(op, op.type_of("res")));
     hooks.op("tile_store").verify(|op| verify_transfer(op, op.type_of("val")));
@@ -20,21 +22,10 @@ fn parse_tile(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
     p.enclosed("", |p| Ok(vec![Attr::i64_array(p.dimensions(false, true)?), Attr::of_type(p.ty()?)]))
 }
 
-fn shape(it: &Instance) -> Option<(Option<&[i64]>, Type)> {
-    Some((it.params.first()?.as_dense_array(), it.params.get(1)?.as_type()?))
-}
-
-fn print_tile(p: &mut AttrPrinter, it: &Instance) {
-    let Some((Some(sizes), element)) = shape(it) else { return };
-    p.str("<");
-    p.separated("x", sizes, |p, &size| p.int(size));
-    write!(p, "x{element}>");
-}
-
 fn verify_element(it: &Instance) -> Refusal {
     let elements = [Type::f32(), Type::f16(), Type::bf16(), Type::i32(), Type::i8()];
     require!(
-        shape(it).is_some_and(|(_, element)| elements.contains(&element)),
+        sizes_and_element(it).is_some_and(|(_, element)| elements.contains(&element)),
         "failed to verify 'elementType': 32-bit float or 16-bit float or bfloat16 type or 32-bit signless integer or \
          8-bit signless integer"
     );
@@ -56,8 +47,7 @@ fn verify_transfer(op: Op<'_>, tile: Type) -> Verdict {
     verify_size(op, tile)?;
     if op.values("stride").is_empty() {
         ensure!(op, base.rank() >= 2, "requires at least 2D memref");
-        let is_dense = base.strides_and_offset().is_some_and(|(strides, _)| strides.last() == Some(&1));
-        ensure!(op, is_dense, "requires memref with unit innermost stride");
+        ensure!(op, has_unit_last_stride(base), "requires memref with unit innermost stride");
     }
     Ok(())
 }

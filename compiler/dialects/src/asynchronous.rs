@@ -4,7 +4,7 @@ use rilm_ir::{Attr, OPERAND_SEGMENTS, Op, Result, Type, Verdict, bail, ensure};
 use rilm_syntax::format::{Directive, Slots};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, RegionStyle};
 
-use crate::shared::pieces::{is_a, last_op, same_types, wrapped};
+use crate::shared::query::{is_a, last_op, same_types, wrapped};
 use crate::shared::region_branch::{self, Target};
 use crate::shared::{call, function, signature};
 

@@ -9,7 +9,8 @@ use rilm_ir::{
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, TokenKind};
 
 use crate::shaped::checks::dynamic_sizes;
-use crate::shaped::syntax::print_types;
+use crate::shared::query::{attr_implements, type_implements};
+use crate::shared::syntax::{parenthesized, print_types};
 
 const TYPES_MATCH: &str = "specified tensor and buffer types match";
 
@@ -24,21 +25,12 @@ pub(crate) fn register(hooks: &mut Hooks) {
     hooks.checks.op_attr = Some(verify_op_attr);
     hooks.checks.argument_attr = Some(verify_argument_attr);
     hooks.checks.functions.extend([
-        ("TensorLikeType", Function::TypeTest(|ty| ty.is_tensor() || implements(ty, "TensorLikeType"))),
-        ("BufferLikeType", Function::TypeTest(|ty| ty.is_memref() || implements(ty, "BufferLikeType"))),
+        ("TensorLikeType", Function::TypeTest(|ty| ty.is_tensor() || type_implements(ty, "TensorLikeType"))),
+        ("BufferLikeType", Function::TypeTest(|ty| ty.is_memref() || type_implements(ty, "BufferLikeType"))),
     ]);
 }
 
-fn implements(ty: Type, interface: &str) -> bool {
-    ty.instance().is_some_and(|instance| instance.def.implements(interface))
-}
-
 fn parse_alloc_tensor(p: &mut Parser<'_>, state: &mut OpState) -> Result {
-    let parenthesized = |p: &mut Parser<'_>, read: fn(&mut Parser<'_>) -> Result<Vec<_>>| {
-        p.expect(TokenKind::LParen)?;
-        let operands = read(p)?;
-        p.expect(TokenKind::RParen).map(|()| operands)
-    };
     let sizes = parenthesized(p, |p| p.operand_list(Delimiter::None))?;
     let copy = if p.eat_keyword("copy") { parenthesized(p, |p| Ok(vec![p.operand()?]))? } else { Vec::new() };
     let hint = p.eat_keyword("size_hint").then(|| p.expect(TokenKind::Equal).and_then(|()| p.operand())).transpose()?;
@@ -154,7 +146,7 @@ fn verify_argument_attr(op: Op<'_>, _index: usize, NamedAttr { name, value }: &N
         }
         "bufferization.buffer_layout" => {
             let is_layout = matches!(value.kind(), AttrKind::AffineMap(_) | AttrKind::Strided { .. })
-                || value.instance().is_some_and(|instance| instance.def.implements("MemRefLayoutAttrInterface"));
+                || attr_implements(value, "MemRefLayoutAttrInterface");
             ensure_plain!(op, is_layout, "'{name}' is expected to be a memref layout attribute");
         }
         _ => {

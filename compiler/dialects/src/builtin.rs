@@ -3,6 +3,7 @@
 use rilm_ir::{Focus, NamedAttr, Op, Verdict, ensure};
 use rilm_syntax::Hooks;
 
+use crate::shared::query::attr_implements;
 use crate::shared::symbol::{NAME, VISIBILITY};
 
 pub(crate) fn register(hooks: &mut Hooks) {
@@ -16,8 +17,7 @@ fn verify_module(op: Op<'_>) -> Verdict {
         let message = format!("can only contain attributes with dialect-prefixed names, found: '{name}'");
         return Err(op.error(message).with_focus(Focus::Attr(name)));
     }
-    let is_layout =
-        |attr: &&NamedAttr| attr.value.instance().is_some_and(|it| it.def.implements("DataLayoutSpecInterface"));
+    let is_layout = |attr: &&NamedAttr| attr_implements(&attr.value, "DataLayoutSpecInterface");
     let layouts: Vec<_> = op.attrs().iter().filter(is_layout).take(2).collect();
     if layouts.len() < 2 {
         return Ok(());

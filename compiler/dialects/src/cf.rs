@@ -1,8 +1,10 @@
 //! The `cf` dialect.
 
-use rilm_ir::{Attr, Dense, Op, Result, Type, Verdict, ensure};
+use rilm_ir::{Attr, Op, Result, Verdict, ensure};
 use rilm_syntax::format::{Directive, Parts, Slots};
-use rilm_syntax::{Delimiter, Hooks, Operand, Parser, Printer, TokenKind};
+use rilm_syntax::{Hooks, Parser, Printer, TokenKind};
+
+use crate::shared::switch::{parse_destination, set_case_values};
 
 pub(crate) fn register(hooks: &mut Hooks) {
     hooks.op("switch").verify(verify_switch);
@@ -35,37 +37,25 @@ fn verify_switch(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
-/// The slots of `custom<SwitchOpCases>`. A successor is followed by its operands and their types.
-const FLAG_TYPE: usize = 0;
+/// The slots of `custom<SwitchOpCases>`. The flag's type is first, and a successor is followed by its operands and
+/// their types.
 const DEFAULT: usize = 1;
 const VALUES: usize = 4;
 const CASES: usize = 5;
 
-/// `: ^block` and any `(%a : i32)`. Returns the operands.
-fn parse_destination(p: &mut Parser<'_>, slots: &mut Slots<'_>, slot: usize) -> Result<Vec<Operand>> {
-    p.expect(TokenKind::Colon)?;
-    slots.add_successor(slot, p.successor()?);
-    if !p.eat(TokenKind::LParen) {
-        return Ok(Vec::new());
-    }
-    let operands = p.operand_list(Delimiter::None)?;
-    slots.add_types(slot + 2, p.colon_type_list()?);
-    p.expect(TokenKind::RParen).map(|()| operands)
-}
-
 fn parse_cases(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {
     p.expect_keyword("default")?;
+    p.expect(TokenKind::Colon)?;
     let operands = parse_destination(p, slots, DEFAULT)?;
     slots.add_operands(DEFAULT + 1, operands);
     let mut values = Vec::new();
     while p.eat(TokenKind::Comma) {
         values.push(p.integer()?);
+        p.expect(TokenKind::Colon)?;
         let operands = parse_destination(p, slots, CASES)?;
         slots.add_operand_list(CASES + 1, &operands);
     }
-    if let Some(flag) = slots.ty(FLAG_TYPE).filter(|flag| flag.is_int() && !values.is_empty()) {
-        slots.set_attr(VALUES, Attr::dense(Dense::from_ints(Type::vector(&[values.len() as i64], flag), values)));
-    }
+    set_case_values(slots, VALUES, values);
     Ok(())
 }
 

@@ -1,7 +1,9 @@
 //! The `complex` dialect.
 
-use rilm_ir::{Attr, AttrKind, Instance, Op, Result, Type, TypeKind, Verdict, bail, ensure};
+use rilm_ir::{Attr, Instance, Op, Result, Type, TypeKind, Verdict, bail, ensure};
 use rilm_syntax::{AttrPrinter, Hooks, Parser, Print, TokenKind};
+
+use crate::shared::query::is_number;
 
 pub(crate) fn register(hooks: &mut Hooks) {
     hooks.op("constant").verify(verify_constant).result_names(|op, name| name(op.result(0), "cst"));
@@ -13,10 +15,7 @@ fn verify_constant(op: Op<'_>) -> Verdict {
     let Some([real, imaginary]) = op.attr("value").and_then(Attr::as_array) else {
         bail!(op, "requires 'value' to be a complex constant, represented as array of two values")
     };
-    let number_type = |part: &Attr| match part.kind() {
-        AttrKind::Int(_, ty) | AttrKind::WideInt(_, ty) | AttrKind::Float(_, ty) => Some(*ty),
-        _ => None,
-    };
+    let number_type = |part: &Attr| part.ty().filter(|_| is_number(part));
     let (Some(real), Some(imaginary)) = (number_type(real), number_type(imaginary)) else {
         bail!(op, "requires attribute's elements to be float or integer attributes")
     };

@@ -1,12 +1,13 @@
 //! The `irdl` dialect.
 
-use itertools::Itertools;
 use rilm_ir::{Attr, Code, Op, Result, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Delimiter, Hooks, Parser, Print, Printer, RegionStyle, TokenKind};
+use rustc_hash::FxHashMap;
 
 use crate::shared::enum_case;
-use crate::shared::pieces::{items, parse_named_operands, print_named_operands, text};
+use crate::shared::query::{ancestor, items, text};
+use crate::shared::syntax::{parse_named_operands, print_named_operands};
 
 pub(crate) fn register(hooks: &mut Hooks) {
     let attributes = Directive::new(parse_named_operands, |p, parts| print_named_operands(p, parts, "{"));
@@ -125,9 +126,10 @@ fn verify_values(op: Op<'_>) -> Verdict {
         named == count,
         "the number of {kind}s and their names must be the same, but got {count} and {named} respectively"
     );
+    let mut firsts = FxHashMap::default();
     for (index, name) in names(op).enumerate() {
         verify_name(op, name, &format!("{kind} #{index}"))?;
-        if let Some(first) = names(op).take(index).position(|other| other == name) {
+        if let Some(first) = firsts.insert(name, index) {
             bail!(op, "name of {kind} #{index} is a duplicate of the name of {kind} #{first}");
         }
     }
@@ -136,8 +138,9 @@ fn verify_values(op: Op<'_>) -> Verdict {
 
 fn verify_distinct_names(op: Op<'_>) -> Verdict {
     let lists = op.children().filter(|&child| matches!(mnemonic(child), "operands" | "results" | "regions"));
-    for (one, other) in lists.tuple_combinations() {
-        if let Some(name) = names(one).find(|name| names(other).contains(name)) {
+    let mut owners = FxHashMap::default();
+    for (name, other) in lists.flat_map(|list| names(list).map(move |name| (name, list))) {
+        if let Some(one) = owners.insert(name, other).filter(|&one| one != other) {
             bail!(op, "contains a value named '{name}' for both its {} and {}", mnemonic(one), mnemonic(other));
         }
     }
@@ -171,7 +174,7 @@ fn verify_base(op: Op<'_>) -> Verdict {
 
 /// Symbols are looked up from outside the dialect that the op is in.
 fn verify_reference(op: Op<'_>, attr: &str) -> Verdict {
-    let outside = op.ancestors().find(|around| around.is("irdl.dialect")).and_then(Op::parent);
+    let outside = ancestor(op, "irdl.dialect").and_then(Op::parent);
     let (Some(symbol), Some(outside)) = (op.attr(attr), outside) else { return Ok(()) };
     let found = outside.lookup_symbol(symbol);
     let found = found.ok_or_else(|| op.error(format!("symbol '{symbol}' not found")).with_code(Code::Symbol))?;

@@ -39,7 +39,7 @@ mod smt;
 pub mod sparse_tensor;
 pub mod spirv;
 mod tensor;
-pub mod tosa;
+mod tosa;
 mod transform;
 mod vector;
 mod wasmssa;

@@ -4,7 +4,8 @@ use rilm_ir::{Attr, Code, Op, Result, Type, Verdict, bail, ensure};
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Delimiter, Hooks, Parser, Print, Printer, TokenKind};
 
-use crate::shared::pieces::{parenthesized, type_attr};
+use crate::shared::query::type_attr;
+use crate::shared::syntax::parenthesized;
 use crate::shared::{function, signature};
 
 pub(crate) fn register(hooks: &mut Hooks) {

@@ -5,10 +5,9 @@ use rilm_ir::print::AttrPrinter;
 use rilm_ir::{Attr, DYNAMIC, Op, Result, Verdict, ensure, ensure_plain, static_product};
 use rilm_syntax::Hooks;
 
-use crate::shaped::checks::numbers;
-use crate::shaped::syntax::result_names;
 use crate::shared::call;
-use crate::shared::pieces::{items, text};
+use crate::shared::query::{items, numbers, text};
+use crate::shared::tables::result_names;
 
 const COLLECTIVES: [&str; 12] = [
     "all_gather",

@@ -1,13 +1,15 @@
 //! The `wasmssa` dialect.
 
-use rilm_ir::{Attr, Code, Instance, Op, OpInputs, Result, Type, TypeKind, Verdict, ensure_plain};
+use rilm_ir::{Attr, Code, Op, OpInputs, Result, Type, Verdict, ensure_plain};
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Hooks, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
 
 use crate::shared::function::{self, ARGUMENT_ATTRS, RESULT_ATTRS};
-use crate::shared::pieces::{is_opaque, text, type_attr, wrapped};
+use crate::shared::query::{ancestor, is_opaque, text, type_attr, wrapped};
 use crate::shared::signature;
 use crate::shared::symbol::NAME;
+use crate::shared::syntax::{parse_flag, print_flag};
+use crate::shared::types::dialect_type;
 
 const LOCAL: &str = "wasmssa.local";
 const TYPE: &str = "functionType";
@@ -46,8 +48,7 @@ fn held(local: Type) -> Option<Type> {
 }
 
 fn infer_local(op: OpInputs<'_>) -> std::result::Result<Vec<Type>, String> {
-    let (def, ty) = op.catalog.type_def(LOCAL).zip(op.attr("type")).ok_or_else(String::new)?;
-    Ok(vec![Type::new(TypeKind::Dialect(Instance { def, params: vec![ty.clone()] }))])
+    Ok(vec![op.attr("type").and_then(|ty| dialect_type(op.catalog, LOCAL, vec![ty.clone()])).ok_or("")?])
 }
 
 /// MLIR prints `"else "`, so that is read as well as `else`.
@@ -78,14 +79,8 @@ fn parse_exported(p: &mut Parser<'_>, state: &mut OpState) -> Result {
 }
 
 fn parse_mutable(p: &mut Parser<'_>, state: &mut OpState) -> Result {
-    if p.eat_keyword("mutable") {
-        state.set_attr(MUTABLE, Attr::unit());
-    }
+    parse_flag(p, state, "mutable", MUTABLE);
     p.expect(TokenKind::Colon)
-}
-
-fn print_flag(p: &mut Printer<'_>, op: Op<'_>, attr: &str, text: &str) {
-    p.str(if op.attr(attr).is_some() { text } else { "" });
 }
 
 /// The arguments are local variables, and the function's type has what they hold.
@@ -105,7 +100,7 @@ fn function_type(op: Op<'_>) -> (&'static [Type], &'static [Type]) {
 
 fn print_function(p: &mut Printer<'_>, op: Op<'_>) {
     let (inputs, results) = function_type(op);
-    print_flag(p, op, EXPORTED, " exported");
+    print_flag(p, op, EXPORTED, EXPORTED);
     signature::print_name(p, op);
     signature::print_signature(p, op, inputs, false, results);
     p.attr_dict_with_keyword(
@@ -148,10 +143,10 @@ fn parse_global(p: &mut Parser<'_>, state: &mut OpState) -> Result {
 }
 
 fn print_global(p: &mut Printer<'_>, op: Op<'_>) {
-    print_flag(p, op, EXPORTED, " exported");
+    print_flag(p, op, EXPORTED, EXPORTED);
     p.delimited(" ", [text(op, NAME)], " ", |p, name| p.symbol_name(&*name));
     p.types(type_attr(op, "type"));
-    print_flag(p, op, MUTABLE, " mutable");
+    print_flag(p, op, "mutable", MUTABLE);
     p.str(" :");
     signature::print_body(p, op);
 }
@@ -170,7 +165,7 @@ fn print_import(p: &mut Printer<'_>, op: Op<'_>) {
     p.delimited(" ", op.attr("importName"), " from ", |p, name| p.attr(name));
     p.delimited("", op.attr("moduleName"), " as ", |p, name| p.attr(name));
     p.symbol_name(&*text(op, NAME));
-    print_flag(p, op, MUTABLE, " mutable");
+    print_flag(p, op, "mutable", MUTABLE);
     p.str(" : ");
     p.types(type_attr(op, "type"));
 }
@@ -185,7 +180,7 @@ fn verify_initializer(op: Op<'_>) -> Verdict {
 
 /// Only the initializer of a global is restricted in the globals that it reads.
 fn verify_global_get(op: Op<'_>) -> Verdict {
-    let Some(name) = op.attr("global").filter(|_| op.ancestors().any(|around| around.is("wasmssa.global"))) else {
+    let Some(name) = op.attr("global").filter(|_| ancestor(op, "wasmssa.global").is_some()) else {
         return Ok(());
     };
     let undefined = || op.plain_error(format!("symbol {name} is undefined")).with_code(Code::Symbol);

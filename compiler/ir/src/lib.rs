@@ -15,6 +15,7 @@ mod dominance;
 mod float;
 mod intern;
 pub mod limits;
+mod memo;
 mod module;
 mod op;
 pub mod print;

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
+use crate::memo::Memos;
 use crate::symbols::{SYMBOL_NAME, SymbolTables};
 use crate::uses::UseLists;
 use crate::{Attr, Block, Catalog, InsertPoint, NamedAttr, Op, OpDef, Place, Region, Span, Type, Value, find_attr};
@@ -148,6 +149,7 @@ pub struct Module {
     /// Built when first asked for, then kept up to date.
     pub(crate) uses: OnceLock<UseLists>,
     pub(crate) symbols: SymbolTables,
+    pub(crate) memos: Memos,
     /// `dialect_resources`, by dialect. `dense_resource<name>` names an entry of `builtin`.
     pub resources: IndexMap<String, ResourceGroup>,
     pub external_resources: IndexMap<String, ResourceGroup>,
@@ -172,6 +174,7 @@ impl Module {
             argument_locations: Default::default(),
             uses: OnceLock::new(),
             symbols: SymbolTables::default(),
+            memos: Memos::default(),
             resources: IndexMap::new(),
             external_resources: IndexMap::new(),
         }

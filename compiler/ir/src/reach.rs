@@ -27,6 +27,14 @@ pub(crate) fn measure<T>(op: Op<'_>, check: impl FnOnce() -> T) -> (T, Reach) {
     (check(), REACH.get())
 }
 
+/// [`measure`] amid another check, whose own reach stays as it was.
+pub(crate) fn measure_apart<T>(op: Op<'_>, work: impl FnOnce() -> T) -> (T, Reach) {
+    let outer = REACH.get();
+    let measured = measure(op, work);
+    REACH.set(outer);
+    measured
+}
+
 /// Runs `check`, and tells whether it looked at nothing but its op: neither outward nor into a region.
 #[inline]
 pub(crate) fn stays_put(check: impl FnOnce() -> Verdict) -> Result<bool> {

@@ -46,6 +46,7 @@ pub fn verify(module: &Module, mode: Mode) -> Vec<Diagnostic> {
 /// Verifies the ops that are new since `verdicts` was last used, and those that depend on their surroundings.
 pub fn reverify(module: &Module, mode: Mode, verdicts: &mut Verdicts) -> Vec<Diagnostic> {
     verdicts.0.resize_with(module.op_capacity(), AtomicU8::default);
+    module.forget_memos();
     let mut verifier = Verifier::new(mode, verdicts, false);
     verifier.isolated(module.root());
     verifier.diagnostics

@@ -9,7 +9,7 @@ pub mod format;
 pub mod import;
 mod library;
 pub mod predicate;
-pub mod records;
+mod records;
 mod shared;
 pub mod spec;
 pub mod traits;

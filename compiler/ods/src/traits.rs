@@ -62,7 +62,7 @@ const MARKERS: &str = "AffineScope AlwaysSpeculatableImplTrait AutomaticAllocati
     Scalarizable Tensorizable Vectorizable";
 
 /// `traits` are the op's, with lists flattened, base interfaces first and each only once.
-pub fn import(op: Record<'_>, traits: &[Record<'_>]) -> Vec<TraitSpec> {
+pub(crate) fn import(op: Record<'_>, traits: &[Record<'_>]) -> Vec<TraitSpec> {
     let of_class = |class, wanted| traits.iter().copied().filter(move |record| record.is_a(class) == wanted);
     let mut specs: Vec<_> = of_class("StructuralOpTrait", true).filter_map(native).collect();
     specs.push(TraitSpec::Constraints);
@@ -126,7 +126,7 @@ fn inference_anchor(op: Record<'_>) -> Option<u16> {
 pub struct Transformer(pub Term);
 
 impl Transformer {
-    pub fn compile(cpp: &str) -> Self {
+    pub(crate) fn compile(cpp: &str) -> Self {
         Self(Scope::new(None, None).compile_term(cpp))
     }
 }

@@ -72,7 +72,7 @@ func.func private @f(!llvm.tensor<2xf32>)
 
 // expected-error @below {{expected integer value}}
 // expected-error @below {{failed to parse LLVMPointerType parameter 'addressSpace' which is to be a `unsigned`}}
-func.func private @f(!llvm.ptr<i8>)
+func.func private @f(!llvm.ptr<"a">)
 
 // -----
 

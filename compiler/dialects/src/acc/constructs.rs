@@ -5,10 +5,9 @@ use rilm_ir::{Op, Verdict, ensure, ensure_plain};
 use rilm_syntax::Hooks;
 
 use super::devices;
-use crate::shaped::checks::numbers;
-use crate::shaped::syntax::verifiers;
-use crate::shared::pieces::{is_opaque, items};
+use crate::shared::query::{is_opaque, items, numbers};
 use crate::shared::region_branch;
+use crate::shared::tables::verifiers;
 
 const DATA: &str = "dataClauseOperands";
 const MAPPED: &str = "attach copyin copyout create delete detach deviceptr getdeviceptr nocreate present";
@@ -90,7 +89,7 @@ pub(super) fn privatized(op: Op<'_>) -> Verdict {
 }
 
 fn waits(op: Op<'_>) -> Verdict {
-    let clash = |bare, listed| devices(op.attr(bare)).any(|device| devices(op.attr(listed)).contains(&device));
+    let clash = |bare, listed| devices(op.attr(bare)).unique().any(|device| devices(op.attr(listed)).contains(&device));
     ensure_plain!(
         op,
         !clash("asyncOnly", "asyncOperandsDeviceType"),

@@ -6,7 +6,8 @@ use rilm_syntax::{Hooks, Parser, Print, Printer, TokenKind};
 
 use crate::shared::atomic::{is_pointer_like, pointee};
 use crate::shared::call;
-use crate::shared::pieces::{last_op, parenthesized, parse_symbol_ref, parse_typed, print_typed, type_attr};
+use crate::shared::query::{last_op, type_attr};
+use crate::shared::syntax::{parenthesized, parse_symbol_ref, parse_typed, print_typed};
 
 /// What one of the ops allows.
 struct Rule {

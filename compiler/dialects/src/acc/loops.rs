@@ -6,8 +6,7 @@ use rilm_syntax::Hooks;
 
 use super::constructs::{grouped, one_per_device, privatized};
 use super::{ANY_DEVICE, devices};
-use crate::shaped::checks::numbers;
-use crate::shared::pieces::{is_opaque, items};
+use crate::shared::query::{is_opaque, items, numbers};
 
 /// The attributes that list the devices on which the loop is parallel.
 const LEVELS: [&str; 6] =

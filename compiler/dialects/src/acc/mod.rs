@@ -23,5 +23,5 @@ pub(crate) fn register(hooks: &mut Hooks) {
 
 /// The keywords of a list of device types.
 fn devices(list: Option<&Attr>) -> impl Iterator<Item = &'static str> + Clone {
-    crate::shared::pieces::items(list).iter().filter_map(Attr::enum_keyword)
+    crate::shared::query::items(list).iter().filter_map(Attr::enum_keyword)
 }

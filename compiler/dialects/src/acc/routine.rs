@@ -1,12 +1,13 @@
 //! `acc.routine`.
 
+use itertools::Itertools;
 use rilm_ir::{Attr, Op, Result, Verdict, ensure_plain};
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Delimiter, Hooks, Parser, Print, Printer, TokenKind};
 
 use super::syntax::{parse_clause, parse_device, print_clause, print_device};
 use super::{ANY_DEVICE, devices};
-use crate::shared::pieces::items;
+use crate::shared::query::items;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("routine").verify(verify);
@@ -81,7 +82,9 @@ fn verify(op: Op<'_>) -> Verdict {
     };
     let shared = levels(ANY_DEVICE);
     ensure_plain!(op, shared <= 1, "{EXCLUSIVE}");
-    for device in LEVELS.into_iter().flat_map(|level| devices(op.attr(level))).filter(|&device| device != ANY_DEVICE) {
+    for device in
+        LEVELS.into_iter().flat_map(|level| devices(op.attr(level))).unique().filter(|&device| device != ANY_DEVICE)
+    {
         ensure_plain!(op, shared + levels(device) <= 1, "{EXCLUSIVE} for device_type `{device}`");
     }
     Ok(())

@@ -6,7 +6,8 @@ use rilm_syntax::{Delimiter, Hooks, Parser, Print, Printer, RegionStyle, TokenKi
 
 use super::{ANY_DEVICE, devices};
 use crate::shared::enum_case;
-use crate::shared::pieces::{items, parenthesized, parse_typed, parse_typed_list, print_typed, slot_case};
+use crate::shared::query::items;
+use crate::shared::syntax::{parenthesized, parse_typed, parse_typed_list, print_typed, slot_case};
 
 const GANG_ARGUMENTS: [(&str, &str); 3] = [("num", "Num"), ("dim", "Dim"), ("static", "Static")];
 

@@ -9,7 +9,8 @@ use rilm_syntax::{Hooks, OpState, Parser, Print, Printer, TokenKind};
 use super::syntax::{parse_address, print_address};
 use super::verify::all_are_dims;
 use super::views::Applied;
-use crate::shaped::syntax::{self, print_types};
+use crate::shaped::syntax::{self};
+use crate::shared::syntax::print_types;
 
 /// The attribute that holds each map, and what messages call its memref and its indices.
 const PARTS: [(&str, &str, &str); 3] =

@@ -8,9 +8,9 @@ mod verify;
 mod views;
 
 use rilm_syntax::Hooks;
-pub use views::{Applied, ForLoop, ParallelLoop, access};
+pub use views::{Applied, ForLoop, access};
 
-use crate::shaped::syntax::verifiers;
+use crate::shared::tables::verifiers;
 use crate::shared::{loop_like, region_branch};
 
 pub(crate) fn register(hooks: &mut Hooks) {

@@ -1,9 +1,10 @@
 //! Which values may be the dimensions and the symbols of an affine map.
 
-use rilm_ir::{Block, DYNAMIC, Flag, Op, OpKind, Region, Value, ValueId};
-use rustc_hash::FxHashSet;
+use rilm_ir::{Block, DYNAMIC, Flag, Op, Region, Value, ValueId};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::shaped::checks::count_dynamic;
+use crate::shared::query::is_opaque;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Role {
@@ -11,13 +12,19 @@ pub(super) enum Role {
     Symbol,
 }
 
+/// That a value has a role.
+type Claim = (ValueId, Role);
+
+/// Past this many definitions it is quicker to judge all the values of a scope at once.
+const LONGEST_WALK: usize = 32;
+
 /// The region of the nearest op around a user that starts an affine scope. What it defines directly is a symbol.
 #[derive(Clone, Copy)]
 pub(super) struct Scope<'m>(Option<Region<'m>>);
 
 /// An op that we know nothing of may be a scope.
 fn starts_scope(op: Op<'_>) -> bool {
-    op.has(Flag::AffineScope) || op.def().kind == OpKind::Opaque
+    op.has(Flag::AffineScope) || is_opaque(op)
 }
 
 fn region_around(op: Op<'_>) -> Option<Region<'_>> {
@@ -32,15 +39,52 @@ impl<'m> Scope<'m> {
 
     pub fn admits(self, value: Value<'m>, role: Role) -> bool {
         // A work list, since chains of definitions may be long, share links, or even form a cycle.
-        let (mut pending, mut seen) = (Vec::new(), FxHashSet::<(ValueId, Role)>::default());
-        let mut next = Some((value, role));
+        let (mut pending, mut seen) = (Vec::new(), FxHashSet::<Claim>::default());
+        let first = (value, role);
+        let mut next = Some(first);
         while let Some((value, role)) = next {
             if !self.admits_given(value, role, &mut pending) {
                 return false;
             }
+            if seen.len() > LONGEST_WALK {
+                return !self.refuses(first);
+            }
             next = std::iter::from_fn(|| pending.pop()).find(|&(value, role)| seen.insert((value.id(), role)));
         }
         true
+    }
+
+    /// Looks the value up among all the false claims in the op of this scope.
+    fn refuses(self, (value, role): (Value<'m>, Role)) -> bool {
+        let holder = self.0.and_then(Region::parent_op).unwrap_or_else(|| value.module().root());
+        let of_regions = holder.memoized("false affine claims", || {
+            holder.regions().map(|region| Scope(self.0.and(Some(region))).false_claims(region)).collect::<Vec<_>>()
+        });
+        of_regions.get(self.0.map_or(0, Region::index)).is_some_and(|claims| claims.contains(&(value.id(), role)))
+    }
+
+    /// The roles that the indices used in `region`, and the values that those come from, do not have.
+    fn false_claims(self, region: Region<'m>) -> FxHashSet<Claim> {
+        let (mut pending, mut refused) = (Vec::new(), Vec::new());
+        let mut use_operands = |op: Op<'m>| {
+            let indices = op.operands().iter().filter(|operand| operand.ty().is_index());
+            pending.extend(indices.flat_map(|index| [(index, Role::Dim), (index, Role::Symbol)]));
+        };
+        region.ops().for_each(|op| op.walk(&mut use_operands));
+        let (mut seen, mut dependents) = (FxHashSet::default(), FxHashMap::<Claim, Vec<Claim>>::default());
+        while let Some((value, role)) = pending.pop() {
+            let (claim, others) = ((value.id(), role), pending.len());
+            if seen.insert(claim) && !self.admits_given(value, role, &mut pending) {
+                refused.push(claim);
+            }
+            pending[others..]
+                .iter()
+                .for_each(|&(value, role)| dependents.entry((value.id(), role)).or_default().push(claim));
+        }
+        let spread = std::iter::from_fn(|| {
+            refused.pop().inspect(|claim| refused.extend(dependents.remove(claim).into_iter().flatten()))
+        });
+        spread.collect()
     }
 
     /// Whether the value has this role, provided that those added to `pending` have theirs.
@@ -75,7 +119,10 @@ impl<'m> Scope<'m> {
 
 fn is_induction_variable(value: Value<'_>) -> bool {
     let owner = value.argument_of().and_then(Block::parent_op);
-    owner.is_some_and(|op| op.is("affine.parallel") || (op.is("affine.for") && value.index() == 0))
+    owner.is_some_and(|op| {
+        op.is("affine.parallel")
+            || (op.is("affine.for") && op.body().and_then(|body| body.args().first()) == Some(value))
+    })
 }
 
 fn can_be_hoisted(op: Op<'_>) -> bool {

@@ -4,7 +4,8 @@ use rilm_ir::{Attr, Op, Result, Type, Values};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, TokenKind};
 
 use super::views::{Applied, access};
-use crate::shaped::syntax::{self, Indexed, colon_memref_type, print_types};
+use crate::shaped::syntax::{self, Indexed, colon_memref_type};
+use crate::shared::syntax::print_types;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.ops(&["apply", "min", "max"], |op| op.syntax(parse_applied, print_applied));

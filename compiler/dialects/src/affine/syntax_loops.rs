@@ -1,12 +1,16 @@
 //! The syntax of `affine.for`, `affine.parallel` and `affine.if`.
 
 use rilm_ir::{AffineExpr, AffineMap, Attr, Dense, Op, Result, Type, Values};
-use rilm_syntax::{Delimiter, Hooks, OpState, Operand, Parser, Print, Printer, RegionStyle, TokenKind};
+use rilm_syntax::{Delimiter, Hooks, OpState, Operand, Parser, Print, Printer, TokenKind};
 
 use super::syntax::{parse_inputs, print_with_inputs};
 use super::verify::{reduction_kinds, reduction_name};
 use super::views::{Applied, ParallelLoop};
-use crate::shaped::syntax::print_discardable;
+use crate::shared::control_syntax::{
+    parse_branches, parse_terminated_body, print_initializers, print_result_list, print_yielding,
+};
+use crate::shared::query::items;
+use crate::shared::syntax::print_discardable;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("for").syntax(parse_for, print_for);
@@ -93,19 +97,7 @@ fn parse_for(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.set_attr("upperBoundMap", upper);
     state.set_attr("step", step);
     state.set_segment_sizes(&[lower_inputs, upper_inputs, arguments.len() - 1]);
-    let body = p.region(state, &arguments)?;
-    p.ensure_terminator(state, body);
-    p.optional_dict(&mut state.attrs)
-}
-
-/// A region whose terminator shows only if the op has results.
-fn print_body(p: &mut Printer<'_>, op: Op<'_>, region: usize) {
-    p.str(" ");
-    p.region(op.region(region), RegionStyle::WITHOUT_ARGUMENTS.with_terminators(!op.results().is_empty()));
-}
-
-fn print_result_types(p: &mut Printer<'_>, op: Op<'_>) {
-    p.delimited(" -> (", op.results().types(), ")", |p, ty| p.ty(ty));
+    parse_terminated_body(p, state, &arguments)
 }
 
 fn print_for(p: &mut Printer<'_>, op: Op<'_>) {
@@ -118,12 +110,10 @@ fn print_for(p: &mut Printer<'_>, op: Op<'_>) {
         write!(p, " step {step}");
     }
     if !inits.is_empty() {
-        p.delimited(" iter_args(", args.iter().skip(1).zip(inits.iter()), ")", |p, (argument, init)| {
-            p.separated(" = ", [argument, init], Printer::value);
-        });
-        print_result_types(p, op);
+        print_initializers(p, " iter_args", args.slice(1..), inits);
+        print_result_list(p, op);
     }
-    print_body(p, op, 0);
+    print_yielding(p, op, op.region(0));
     print_discardable(p, op);
 }
 
@@ -133,23 +123,16 @@ fn parse_if(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.set_attr("condition", condition);
     parse_counted_inputs(p, state, "integer set", dims, symbols)?;
     state.result_types = p.optional_arrow_type_list()?;
-    let then = p.region(state, &[])?;
-    p.ensure_terminator(state, then);
-    let otherwise = p.empty_region(state);
-    if p.eat_keyword("else") {
-        p.region_into(otherwise, &[])?;
-        p.ensure_terminator(state, otherwise);
-    }
-    p.optional_dict(&mut state.attrs)
+    parse_branches(p, state, true)
 }
 
 fn print_if(p: &mut Printer<'_>, op: Op<'_>) {
     p.delimited(" ", op.attr("condition"), "", |p, set| print_with_inputs(p, set, op.operands()));
     p.optional_arrow_types(op.results().types());
-    print_body(p, op, 0);
+    print_yielding(p, op, op.region(0));
     if !op.region(1).is_empty() {
         p.str(" else");
-        print_body(p, op, 1);
+        print_yielding(p, op, op.region(1));
     }
     print_discardable(p, op);
 }
@@ -234,9 +217,7 @@ fn parse_parallel(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     let reductions = if p.eat_keyword("reduce") { p.list(Delimiter::Paren, parse_reduction)? } else { Vec::new() };
     state.set_attr("reductions", Attr::array(reductions));
     state.result_types = p.optional_arrow_type_list()?;
-    let body = p.region(state, &indices)?;
-    p.ensure_terminator(state, body);
-    p.optional_dict(&mut state.attrs)
+    parse_terminated_body(p, state, &indices)
 }
 
 fn print_parallel(p: &mut Printer<'_>, op: Op<'_>) {
@@ -249,10 +230,10 @@ fn print_parallel(p: &mut Printer<'_>, op: Op<'_>) {
         p.delimited(" step (", steps, ")", |p, step| p.int(step));
     }
     if !op.results().is_empty() {
-        let kinds = op.attr("reductions").and_then(Attr::as_array).unwrap_or_default();
+        let kinds = items(op.attr("reductions"));
         p.delimited(" reduce (", kinds.iter().filter_map(reduction_name), ")", |p, kind| p.string(kind));
-        print_result_types(p, op);
+        print_result_list(p, op);
     }
-    print_body(p, op, 0);
+    print_yielding(p, op, op.region(0));
     print_discardable(p, op);
 }

@@ -1,13 +1,14 @@
 //! The verifiers of the affine ops.
 
 use rilm_ir::{
-    AffineMap, Attr, DYNAMIC, Focus, Op, OpKind, Signedness, Type, Value, Values, Verdict, bail, ensure, ensure_plain,
+    AffineMap, Attr, DYNAMIC, Focus, Op, Signedness, Type, Value, Values, Verdict, bail, ensure, ensure_plain,
 };
 
 use super::scope::{Role, Scope};
 use super::views::{Applied, ForLoop, ParallelLoop, access};
-use crate::shaped::checks::{count_dynamic, numbers};
+use crate::shaped::checks::count_dynamic;
 use crate::shared::loop_like::Carried;
+use crate::shared::query::{is_opaque, items, numbers};
 use crate::shared::region_branch::{self, Target};
 
 fn focus_on(op: Op<'_>, operand: Value<'_>) -> Focus {
@@ -125,7 +126,7 @@ pub(super) fn parallel(op: Op<'_>) -> Verdict {
         let total: usize = groups.iter().sum();
         ensure!(op, total == bound.map.results.len(), "expected {side} bounds map to have {total} results");
     }
-    let reductions = op.attr("reductions").and_then(Attr::as_array).unwrap_or_default();
+    let reductions = items(op.attr("reductions"));
     ensure!(op, reductions.len() == op.results().len(), "a reduction must be specified for each output");
     for (kind, ty) in reductions.iter().zip(op.results().types()) {
         let Some(kind) = reduction_name(kind) else { bail!(op, "invalid reduction attribute") };
@@ -157,7 +158,7 @@ fn reduces(kind: &str, ty: Type) -> bool {
 }
 
 pub(super) fn yielded(op: Op<'_>) -> Verdict {
-    let Some(parent) = op.parent().filter(|parent| parent.def().kind != OpKind::Opaque) else { return Ok(()) };
+    let Some(parent) = op.parent().filter(|&parent| !is_opaque(parent)) else { return Ok(()) };
     ensure!(
         op,
         matches!(parent.name(), "affine.if" | "affine.for" | "affine.parallel"),

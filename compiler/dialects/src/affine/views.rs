@@ -37,7 +37,7 @@ impl<'m> ForLoop<'m> {
 }
 
 /// An `affine.parallel`. The results of each bound come in groups, one group a loop, with the sizes given here.
-pub struct ParallelLoop<'m> {
+pub(super) struct ParallelLoop<'m> {
     pub lower: Applied<'m>,
     pub upper: Applied<'m>,
     pub lower_groups: Vec<usize>,

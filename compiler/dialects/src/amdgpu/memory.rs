@@ -4,7 +4,9 @@ use rilm_ir::{Attr, AttrKind, Instance, Op, Type, Verdict, bail, ensure, row_maj
 use rilm_syntax::Hooks;
 
 use super::{element_width, length};
-use crate::gpu::{address_space, has_unit_last_stride, is_shared};
+use crate::gpu::{address_space, is_shared};
+use crate::memref::has_unit_last_stride;
+use crate::shared::query::type_attr;
 use crate::shared::{Refusal, enum_case, require};
 
 const SPACE: &str = "amdgpu.address_space";
@@ -60,8 +62,7 @@ fn gather(op: Op<'_>) -> Verdict {
     let is_contiguous = has_unit_last_stride(target) || target.shape().last() == Some(&1);
     ensure!(op, is_contiguous, "destination type inner most dim must be contiguous");
     ensure!(op, source.element() == target.element(), "source and destination element types must match");
-    let bits =
-        op.attr("transferType").and_then(Attr::as_type).map_or(0, |ty| length(ty).saturating_mul(element_width(ty)));
+    let bits = type_attr(op, "transferType").map_or(0, |ty| length(ty).saturating_mul(element_width(ty)));
     ensure!(op, matches!(bits, 8 | 16 | 32 | 96 | 128), "Transfering type size must be 8, 16, 32, 96 or 128 bits");
     let is_buffer =
         source.memory_space().is_some_and(|it| it.as_int() == Some(7) || it.enum_keyword() == Some("fat_raw_buffer"));

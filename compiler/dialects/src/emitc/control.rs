@@ -1,14 +1,13 @@
 //! The verifiers of expressions and of structured control flow.
 
-use itertools::Itertools;
 use rilm_ir::{Flag, Op, Type, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::Hooks;
 
 use super::types::is_integer_like;
-use crate::shaped::checks::numbers;
-use crate::shaped::syntax::verifiers;
-use crate::shared::pieces::{is_opaque, last_op, text};
+use crate::shared::query::{is_opaque, last_op, text};
 use crate::shared::region_branch;
+use crate::shared::switch::verify_case_regions;
+use crate::shared::tables::verifiers;
 
 const YIELD: &str = "emitc.yield";
 
@@ -68,27 +67,9 @@ fn yielded(op: Op<'_>) -> Verdict {
 }
 
 fn switch(op: Op<'_>) -> Verdict {
-    let (ty, cases, regions) = (op.operand(0).ty(), numbers(op, "cases"), op.regions().len() - 1);
+    let ty = op.operand(0).ty();
     ensure!(op, is_integer_like(ty), "unsupported type '{ty}'");
-    ensure!(op, cases.len() == regions, "has {regions} case regions but {} case values", cases.len());
-    if let Some(case) = cases.iter().duplicates().next() {
-        bail!(op, "has duplicate case value: {case}");
-    }
-    for (index, last) in (0..=regions).filter_map(|index| Some((index, last_op(op, index)?))) {
-        ensure!(
-            op,
-            last.is(YIELD) || is_opaque(last),
-            "expected region to end with emitc.yield, but got {}",
-            last.name()
-        );
-        if last.is(YIELD) && !last.operands().is_empty() {
-            let region = if index == 0 { "default region".to_owned() } else { format!("case region #{}", index - 1) };
-            let count = last.operands().len();
-            let error = op.error(format!("expected each region to return 0 values, but {region} returns {count}"));
-            return Err(error.with_note(last.span(), "see yield operation here"));
-        }
-    }
-    Ok(())
+    verify_case_regions(op, YIELD)
 }
 
 fn do_while(op: Op<'_>) -> Verdict {

@@ -4,9 +4,9 @@ use rilm_ir::{Attr, AttrKind, Op, Type, Verdict, bail, ensure};
 use rilm_syntax::Hooks;
 
 use super::types::{is_array, is_integer_like, is_opaque, is_pointer_wide, is_scalar, pointee, referent};
-use crate::shaped::syntax::verifiers;
 use crate::shared::cast;
-use crate::shared::pieces::{is_a, items, text};
+use crate::shared::query::{is_a, items, text};
+use crate::shared::tables::verifiers;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("cast").interface(cast::INTERFACE, |op| cast::verify(op, can_cast));

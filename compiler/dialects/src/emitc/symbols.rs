@@ -4,7 +4,7 @@ use rilm_ir::{Code, Op, Type, Verdict, bail, ensure};
 use rilm_syntax::Hooks;
 
 use super::types::{is_array, is_supported, referent};
-use crate::shared::pieces::{has_parent, is_opaque, text, type_attr};
+use crate::shared::query::{has_parent, is_opaque, text, type_attr};
 use crate::shared::{call, function};
 
 const FUNCTION: &str = "emitc.func";

@@ -5,9 +5,10 @@ use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Argument, Delimiter, Hooks, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
 
 use super::symbols::initializer_type;
-use crate::shared::control_syntax::{parse_branches, print_branches};
-use crate::shared::pieces::text;
+use crate::shared::control_syntax::{parse_branches, parse_terminated_body, print_branches};
+use crate::shared::query::text;
 use crate::shared::signature;
+use crate::shared::syntax::parse_flag;
 
 const BARE: RegionStyle = RegionStyle::WITHOUT_ARGUMENTS.with_terminators(false);
 const STANDARD: &str = "is_standard_include";
@@ -43,9 +44,7 @@ fn print_do(p: &mut Printer<'_>, op: Op<'_>) {
 /// The region's arguments have the names of the operands.
 fn parse_expression(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     let operands = p.operand_list(Delimiter::None)?;
-    if p.eat_keyword("noinline") {
-        state.set_attr("do_not_inline", Attr::unit());
-    }
+    parse_flag(p, state, "noinline", "do_not_inline");
     let (inputs, results) = p.colon_type()?.signature().ok_or_else(|| p.error("expected function type"))?;
     p.resolve(state, &operands, inputs, p.span())?;
     if results.len() != 1 {
@@ -74,9 +73,7 @@ fn parse_for(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     }
     let ty = if p.eat(TokenKind::Colon) { p.ty()? } else { Type::index() };
     state.operands_of(&bounds, ty);
-    let body = p.region(state, &[Argument::new(counter, ty)])?;
-    p.ensure_terminator(state, body);
-    p.optional_dict(&mut state.attrs)
+    parse_terminated_body(p, state, &[Argument::new(counter, ty)])
 }
 
 fn print_for(p: &mut Printer<'_>, op: Op<'_>) {

@@ -2,9 +2,10 @@
 
 use rilm_ir::check::Function;
 use rilm_ir::{Attr, Instance, Result, Type, TypeKind};
-use rilm_syntax::{AttrPrinter, Hooks, Parser};
+use rilm_syntax::{Hooks, Parser};
 
-use crate::shared::pieces::{is_a, wrapped};
+use crate::shared::query::{is_a, reachable, wrapped};
+use crate::shared::types::{print_shaped, sizes_and_element};
 use crate::shared::{Refusal, require};
 
 pub(super) fn register(hooks: &mut Hooks) {
@@ -14,8 +15,8 @@ pub(super) fn register(hooks: &mut Hooks) {
         ("isSupportedFloatType", Function::TypeTest(is_float)),
         ("isIntegerIndexOrOpaqueType", Function::TypeTest(is_integer_like)),
     ]);
-    hooks.ty("array").syntax(|p| p.enclosed("", parse_array), print_array).shape(shape).verify(|it| {
-        require!(shape(it).is_none_or(|(shape, _)| shape != Some(&[])), "shape must not be empty");
+    hooks.ty("array").syntax(|p| p.enclosed("", parse_array), print_shaped).shape(sizes_and_element).verify(|it| {
+        require!(sizes_and_element(it).is_none_or(|(shape, _)| shape != Some(&[])), "shape must not be empty");
         Ok(())
     });
     hooks.ty("lvalue").verify(verify_lvalue);
@@ -65,21 +66,23 @@ pub(super) fn is_scalar(ty: Type) -> bool {
 }
 
 pub(super) fn is_supported(ty: Type) -> bool {
-    let is_member = |ty: Type| !is_array(ty) && is_supported(ty);
-    match (pointee(ty), ty.kind()) {
-        (Some(pointee), _) => is_supported(pointee),
-        (_, TypeKind::Tuple(members)) => members.iter().copied().all(is_member),
-        _ if is_array(ty) || (ty.is_tensor() && ty.has_static_shape()) => is_member(ty.element()),
-        _ => is_scalar(ty),
+    reachable(ty, |ty| parts(ty).unwrap_or_default()).all(|ty| match parts(ty) {
+        Some(parts) => pointee(ty).is_some() || !parts.into_iter().any(is_array),
+        None => is_scalar(ty),
+    })
+}
+
+/// The types directly in a pointer, a tuple, an array or a tensor.
+fn parts(ty: Type) -> Option<Vec<Type>> {
+    match ty.kind() {
+        TypeKind::Tuple(members) => Some(members.clone()),
+        _ if is_array(ty) || (ty.is_tensor() && ty.has_static_shape()) => Some(vec![ty.element()]),
+        _ => pointee(ty).map(|pointee| vec![pointee]),
     }
 }
 
 fn held(it: &Instance) -> Option<Type> {
     it.params.first()?.as_type()
-}
-
-fn shape(it: &Instance) -> Option<(Option<&[i64]>, Type)> {
-    Some((it.params.first()?.as_dense_array(), it.params.get(1)?.as_type()?))
 }
 
 fn parse_array(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
@@ -88,15 +91,6 @@ fn parse_array(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
         return Err(p.error_at(start, format!("invalid array element type ''{element}''")));
     }
     Ok(vec![Attr::i64_array(sizes), Attr::of_type(element)])
-}
-
-fn print_array(p: &mut AttrPrinter, it: &Instance) {
-    let Some((sizes, element)) = shape(it) else { return };
-    p.str("<");
-    p.dimensions(sizes.unwrap_or_default());
-    p.str("x");
-    p.ty(element);
-    p.str(">");
 }
 
 fn verify_lvalue(it: &Instance) -> Refusal {

@@ -3,6 +3,9 @@
 use rilm_ir::{Attr, Op, Result, Values, Verdict, ensure};
 use rilm_syntax::{Argument, Delimiter, OpState, Parser, Print, Printer};
 
+use crate::shared::query::dict_at;
+use crate::shared::syntax::print_typed;
+
 /// Holds how many are in workgroup memory.
 pub(super) const COUNT: &str = "workgroup_attributions";
 /// Each address space, with the attribute that holds its buffers' attributes on a function.
@@ -39,12 +42,8 @@ fn buffers(op: Op<'_>, before: usize) -> [Values<'_>; 2] {
 pub(super) fn print(p: &mut Printer<'_>, op: Op<'_>, before: usize) {
     for (buffers, (space, name)) in buffers(op, before).into_iter().zip(SPACES).filter(|(it, _)| !it.is_empty()) {
         p.delimited(&format!(" {space}("), buffers.iter().enumerate(), ")", |p, (index, buffer)| {
-            p.value(buffer);
-            p.str(" : ");
-            p.ty(buffer.ty());
-            p.optional_dict(
-                op.attr(name).and_then(|attrs| attrs.as_array()?.get(index)?.as_dict()).unwrap_or_default(),
-            );
+            print_typed(p, buffer);
+            p.optional_dict(dict_at(op, name, index));
         });
     }
 }

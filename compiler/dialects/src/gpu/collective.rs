@@ -4,7 +4,9 @@ use rilm_ir::{Attr, Block, Op, Result, Type, Verdict, bail, ensure, ensure_plain
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
 
+use crate::shared::control_syntax::{parse_terminated_body, print_result_list};
 use crate::shared::enum_case;
+use crate::shared::query::last_op;
 
 const WARP_SIZE: &str = "warp_size";
 
@@ -100,9 +102,7 @@ fn parse_lane_0(p: &mut Parser<'_>, state: &mut OpState) -> Result {
         p.resolve(state, &operands, &types, start)?;
     }
     state.result_types = p.optional_arrow_type_list()?;
-    let body = p.region(state, &[])?;
-    p.ensure_terminator(state, body);
-    p.optional_dict(&mut state.attrs)
+    parse_terminated_body(p, state, &[])
 }
 
 fn print_lane_0(p: &mut Printer<'_>, op: Op<'_>) {
@@ -111,9 +111,7 @@ fn print_lane_0(p: &mut Printer<'_>, op: Op<'_>) {
     if !op.values("args").is_empty() {
         p.delimited(" args(", [op.values("args")], ")", Printer::values_with_types);
     }
-    if !op.results().is_empty() {
-        p.delimited(" -> (", op.results().types(), ")", |p, ty| p.ty(ty));
-    }
+    print_result_list(p, op);
     p.str(" ");
     p.region(op.region(0), RegionStyle::FULL.with_terminators(!op.results().is_empty()));
     p.attr_dict(op, &[WARP_SIZE]);
@@ -122,7 +120,7 @@ fn print_lane_0(p: &mut Printer<'_>, op: Op<'_>) {
 fn lane_0(op: Op<'_>) -> Verdict {
     let (passed, arguments) = (op.values("args"), op.region(0).args());
     ensure!(op, passed.len() == arguments.len(), "expected same number op arguments and block arguments.");
-    let Some(last) = op.body().and_then(Block::last).filter(|last| last.is("gpu.yield")) else { return Ok(()) };
+    let Some(last) = last_op(op, 0).filter(|last| last.is("gpu.yield")) else { return Ok(()) };
     ensure!(
         op,
         last.operands().len() == op.results().len(),

@@ -9,6 +9,7 @@ use crate::shared::first_mismatch;
 use crate::shared::function::{self, ARGUMENT_ATTRS, RESULT_ATTRS, TYPE};
 use crate::shared::signature::{Signature, print_body, print_signature};
 use crate::shared::symbol::NAME;
+use crate::shared::syntax::{parse_flag, print_symbol_name};
 
 pub(super) const KERNEL: &str = "gpu.kernel";
 
@@ -26,17 +27,14 @@ fn parse(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.set_attr(TYPE, Attr::of_type(Type::function(signature.inputs(), signature.results.as_slice())));
     signature.add_attrs(state);
     attributions::parse(p, state, &mut signature.arguments)?;
-    if p.eat_keyword("kernel") {
-        state.set_attr(KERNEL, Attr::unit());
-    }
+    parse_flag(p, state, "kernel", KERNEL);
     p.optional_dict_with_keyword(&mut state.attrs)?;
     p.region(state, &signature.arguments).map(drop)
 }
 
 fn print(p: &mut Printer<'_>, op: Op<'_>) {
     let (inputs, results) = function::signature(op).unwrap_or_default();
-    p.str(" ");
-    p.symbol_name(op.attr(NAME).and_then(Attr::as_bytes).unwrap_or_default());
+    print_symbol_name(p, op);
     print_signature(p, op, inputs, false, results);
     attributions::print(p, op, inputs.len());
     p.str(if has_unit_attr(op, KERNEL) { " kernel" } else { "" });

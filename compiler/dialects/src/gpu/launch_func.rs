@@ -7,6 +7,8 @@ use rilm_syntax::{Delimiter, Hooks, Parser, Print, Printer, TokenKind};
 
 use super::function::KERNEL;
 use super::has_unit_attr;
+use crate::shared::query::ancestor;
+use crate::shared::syntax::{parse_typed, print_typed};
 use crate::shared::{first_mismatch, function};
 
 pub(super) const CONTAINER: &str = "gpu.container_module";
@@ -37,23 +39,18 @@ fn parse_arguments(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {
     if !p.eat_keyword("args") {
         return Ok(());
     }
-    p.each_in_list(Delimiter::Paren, " in argument list", |p| {
-        slots.add_operands(0, [p.operand()?]);
-        p.colon_type().map(|ty| slots.add_types(1, [ty]))
-    })
+    p.each_in_list(Delimiter::Paren, " in argument list", |p| parse_typed(p, slots, 0))
 }
 
 fn print_arguments(p: &mut Printer<'_>, parts: Parts<'_>) {
     let arguments = parts.values(0);
     if !arguments.is_empty() {
-        p.delimited("args(", 0..arguments.len(), ")", |p, index| p.values_with_types(arguments.slice(index..=index)));
+        p.delimited("args(", arguments.iter(), ")", print_typed);
     }
 }
 
 fn verify(op: Op<'_>) -> Verdict {
-    let Some(module) = op.ancestors().find(|outer| outer.is("builtin.module")) else {
-        bail!(op, "expected to belong to a module")
-    };
+    let Some(module) = ancestor(op, "builtin.module") else { bail!(op, "expected to belong to a module") };
     ensure!(
         op,
         has_unit_attr(module, CONTAINER),

@@ -1,6 +1,6 @@
 //! Allocating and copying buffers.
 
-use rilm_ir::{AttrKind, DYNAMIC, Flag, Op, Verdict, compatible_shapes, ensure};
+use rilm_ir::{Flag, Op, Verdict, compatible_shapes, ensure};
 use rilm_syntax::Hooks;
 
 use crate::shaped::checks::dynamic_sizes;
@@ -13,13 +13,7 @@ pub(super) fn register(hooks: &mut Hooks) {
 
 fn alloc(op: Op<'_>) -> Verdict {
     dynamic_sizes(op, "dynamicSizes")?;
-    let symbols = match op.result(0).ty().layout().map(|layout| layout.kind()) {
-        Some(AttrKind::AffineMap(map)) => map.symbols,
-        Some(AttrKind::Strided { strides, offset }) => {
-            strides.iter().chain([offset]).filter(|&&it| it == DYNAMIC).count()
-        }
-        _ => 0,
-    };
+    let symbols = crate::memref::layout_symbols(op.result(0).ty()).unwrap_or(0);
     ensure!(
         op,
         op.values("symbolOperands").len() == symbols,

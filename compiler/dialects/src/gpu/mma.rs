@@ -65,7 +65,7 @@ fn verify_type(it: &Instance) -> Refusal {
 }
 
 fn unit_stride(op: Op<'_>, memref: Type, what: &str) -> Verdict {
-    let is_unit = super::has_unit_last_stride(memref);
+    let is_unit = crate::memref::has_unit_last_stride(memref);
     ensure_plain!(op, is_unit, "expected {what} memref most minor dim must have unit stride");
     Ok(())
 }

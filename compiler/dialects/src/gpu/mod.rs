@@ -94,10 +94,6 @@ pub(crate) fn is_shared(memref: Type) -> bool {
     memref.memory_space().and_then(Attr::as_int) == Some(3) || address_space(memref) == Some("workgroup")
 }
 
-pub(crate) fn has_unit_last_stride(memref: Type) -> bool {
-    memref.strides_and_offset().is_some_and(|(strides, _)| strides.last().is_none_or(|&last| last == 1))
-}
-
 fn has_unit_attr(op: Op<'_>, name: &str) -> bool {
     op.attr(name) == Some(&Attr::unit())
 }

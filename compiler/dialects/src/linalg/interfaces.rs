@@ -1,13 +1,13 @@
 //! The rules that all structured ops keep, and those of contractions, convolutions and fills.
 
 use rilm_ir::{
-    AffineExpr, AffineMap, AffineOp, Block, DYNAMIC, Focus, Op, OpKind, Type, Value, Verdict, bail, ensure,
-    ensure_plain,
+    AffineExpr, AffineMap, AffineOp, Block, DYNAMIC, Focus, Op, Type, Value, Verdict, bail, ensure, ensure_plain,
 };
 use smallvec::SmallVec;
 
 use super::structured::Maps;
 use super::{IteratorType, Structured};
+use crate::shared::query::is_opaque;
 
 /// What the loops run over; a vector is a single element.
 fn iterated_shape(ty: Type) -> &'static [i64] {
@@ -228,7 +228,7 @@ fn image_uses(map: &AffineMap, loops: usize) -> Option<Vec<ImageUse>> {
 
 /// The structured op directly around `op`; `None` if the op there is one that we know nothing of.
 fn enclosing(op: Op<'_>) -> rilm_ir::Result<Option<Structured<'_>>> {
-    let Some(parent) = op.parent().filter(|parent| parent.def().kind != OpKind::Opaque) else { return Ok(None) };
+    let Some(parent) = op.parent().filter(|&parent| !is_opaque(parent)) else { return Ok(None) };
     let view = Structured::of(parent);
     ensure!(op, view.is_some() || parent.implements("LinalgOp"), "expected parent op with LinalgOp interface");
     Ok(view)

@@ -12,9 +12,10 @@ mod verify_aggregates;
 use rilm_ir::{Attr, NamedAttr, Op, Region, Verdict, ensure_plain};
 use rilm_syntax::{Hooks, Namer};
 use structured::MEMOIZED_MAPS;
-pub use structured::{IteratorType, Structured};
 
-use crate::shaped::syntax::{result_names, verifiers};
+use crate::shared::tables::{result_names, verifiers};
+
+pub use structured::{IteratorType, Structured};
 
 pub(crate) fn register(hooks: &mut Hooks) {
     syntax::register(hooks);

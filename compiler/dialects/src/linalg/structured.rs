@@ -6,6 +6,7 @@ use rilm_ir::{AffineMap, Attr, Block, DYNAMIC, Op, Type, Values};
 use smallvec::SmallVec;
 
 use super::named::Named;
+use crate::shared::query::items;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IteratorType {
@@ -149,7 +150,7 @@ impl<'m> Structured<'m> {
     pub fn iterator_types(self) -> Vec<IteratorType> {
         match self.kind {
             Kind::Generic => {
-                let written = self.op.attr("iterator_types").and_then(Attr::as_array).unwrap_or_default();
+                let written = items(self.op.attr("iterator_types"));
                 written.iter().map(|case| IteratorType::reducing_if(case.enum_value() == Some(1))).collect()
             }
             Kind::Contract | Kind::Reduce => {
@@ -161,7 +162,7 @@ impl<'m> Structured<'m> {
         }
     }
 
-    pub fn loop_count(self) -> usize {
+    pub(super) fn loop_count(self) -> usize {
         match self.kind {
             Kind::Generic => self.op.attr("iterator_types").and_then(Attr::as_array).map_or(0, <[Attr]>::len),
             _ => self.iterator_types().len(),

@@ -5,8 +5,9 @@ use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, RegionStyle
 use smallvec::SmallVec;
 
 use super::interfaces::region_type;
-use crate::shaped::checks::numbers;
-use crate::shaped::syntax::{print_discardable, print_trait_dict, print_types, read_iterator_types};
+use crate::shaped::syntax::{print_trait_dict, read_iterator_types};
+use crate::shared::query::numbers;
+use crate::shared::syntax::{print_discardable, print_types};
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("generic").syntax(parse_generic, print_generic);

@@ -4,11 +4,8 @@ use itertools::Itertools;
 use rilm_ir::{AffineMap, Focus, Op, Type, Values, Verdict, bail, ensure, ensure_plain};
 
 use super::Structured;
-use crate::shaped::checks::{are_distinct_dims, numbers};
-
-fn list(numbers: &[i64]) -> String {
-    numbers.iter().join(", ")
-}
+use crate::shaped::checks::{are_distinct_dims, list};
+use crate::shared::query::numbers;
 
 pub(super) fn map(op: Op<'_>) -> Verdict {
     let (inputs, args) = (op.values("inputs"), op.region(0).args());

@@ -4,15 +4,13 @@ use itertools::Itertools;
 use rilm_ir::check::compatible_types;
 use rilm_ir::{AffineOp, DYNAMIC, Focus, Op, Type, Verdict, compatible_shapes, ensure, ensure_plain, static_product};
 
-use crate::shaped::checks::{are_distinct_dims, numbers};
+use crate::shaped::checks::are_distinct_dims;
 use crate::shaped::{Index, mixed_list};
+use crate::shared::query::numbers;
 
 /// The size of each tile where it is a number or a constant.
 fn known_tiles(op: Op<'_>) -> Vec<Option<i64>> {
-    let known = |tile| match tile {
-        Index::Const(size) => Some(size),
-        Index::Value(value) => op.module().value(value).constant_int(),
-    };
+    let known = |tile: Index| tile.folded(op.module()).as_const();
     mixed_list(op, "static_inner_tiles", "inner_tiles").into_iter().map(known).collect()
 }
 

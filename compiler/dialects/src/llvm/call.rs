@@ -6,6 +6,7 @@ use rilm_syntax::Hooks;
 use super::function::type_of;
 use super::types::{FunctionType, is_pointer, is_void};
 use super::{FUNCTION, IFUNC};
+use crate::shared::query::{items, reachable, type_attr};
 use crate::shared::{call, first_mismatch};
 
 pub(super) const CALLEE: &str = "callee";
@@ -27,7 +28,7 @@ pub(super) fn arguments(op: Op<'_>) -> Values<'_> {
 }
 
 fn verify_bundles(op: Op<'_>) -> Verdict {
-    let tags = op.attr(BUNDLE_TAGS).and_then(Attr::as_array).unwrap_or_default();
+    let tags = items(op.attr(BUNDLE_TAGS));
     ensure_plain!(op, tags.iter().all(|tag| tag.as_bytes().is_some()), "operand bundle tag must be a StringAttr");
     let (expected, found) = (op.ints_attr(BUNDLE_SIZES).len(), tags.len());
     ensure_plain!(op, expected == found, "expected {expected} operand bundle tags, but actually got {found}");
@@ -36,16 +37,16 @@ fn verify_bundles(op: Op<'_>) -> Verdict {
 
 /// The callee's type, which a call with a variable number of arguments spells out.
 fn verify_variadic_type(op: Op<'_>) -> Verdict {
-    let Some(ty) = op.attr(CALLEE_TYPE).and_then(Attr::as_type).and_then(FunctionType::of) else { return Ok(()) };
+    let Some(ty) = type_attr(op, CALLEE_TYPE).and_then(FunctionType::of) else { return Ok(()) };
     let (arguments, expected) = (arguments(op), ty.result);
     ensure!(op, ty.variadic, "expected {CALLEE_TYPE} to be a variadic function type");
     ensure!(
         op,
-        ty.inputs.len() <= arguments.len(),
+        ty.inputs().len() <= arguments.len(),
         "expected {CALLEE_TYPE} to have at most {} parameters",
         arguments.len()
     );
-    if let Some((_, expected, found)) = first_mismatch(ty.inputs, arguments.types()) {
+    if let Some((_, expected, found)) = first_mismatch(ty.inputs(), arguments.types()) {
         bail!(op, "{CALLEE_TYPE} parameter type mismatch: '{expected}' != '{found}'");
     }
     match op.results().first().map(Value::ty) {
@@ -66,7 +67,7 @@ fn verify_call(op: Op<'_>) -> Verdict {
     };
     let ty = match op.lookup_symbol(reference) {
         Some(indirect) if indirect.is(IFUNC) => {
-            let Some(ty) = indirect.attr("i_func_type").and_then(Attr::as_type) else { return Ok(()) };
+            let Some(ty) = type_attr(indirect, "i_func_type") else { return Ok(()) };
             Some(
                 FunctionType::of(ty)
                     .ok_or_else(|| op.error(format!("callee does not have a functional type: '{ty}'")))?,
@@ -84,7 +85,7 @@ fn verify_call(op: Op<'_>) -> Verdict {
 }
 
 fn verify_types(op: Op<'_>, ty: &FunctionType) -> Verdict {
-    let (found, expected) = (arguments(op).len(), ty.inputs.len());
+    let (found, expected) = (arguments(op).len(), ty.inputs().len());
     if ty.variadic {
         ensure!(op, op.attr(CALLEE_TYPE).is_some(), "missing {CALLEE_TYPE} attribute for vararg call");
         ensure!(
@@ -95,7 +96,7 @@ fn verify_types(op: Op<'_>, ty: &FunctionType) -> Verdict {
     } else {
         ensure!(op, found == expected, "incorrect number of operands ({found}) for callee (expecting: {expected})");
     }
-    if let Some((index, found, expected)) = first_mismatch(arguments(op).types(), ty.inputs.iter().copied()) {
+    if let Some((index, found, expected)) = first_mismatch(arguments(op).types(), ty.inputs()) {
         let message = format!("operand type mismatch for operand {index}: '{found}' != '{expected}'");
         return Err(op.error(message).with_focus(Focus::Operand(index)));
     }
@@ -108,15 +109,15 @@ fn verify_types(op: Op<'_>, ty: &FunctionType) -> Verdict {
 }
 
 fn names_subprogram(location: &Attr) -> bool {
-    match location.as_location() {
-        Some(Location::Fused { locations, metadata }) => {
-            metadata.as_ref().is_some_and(|it| it.instance_of("llvm.di_subprogram").is_some())
-                || locations.iter().any(names_subprogram)
+    fn parts(location: &Attr) -> Vec<&Attr> {
+        match location.as_location() {
+            Some(Location::Fused { locations, metadata }) => locations.iter().chain(metadata).collect(),
+            Some(Location::Name { child, .. }) => child.iter().collect(),
+            Some(Location::CallSite { callee, caller }) => vec![callee, caller],
+            _ => Vec::new(),
         }
-        Some(Location::Name { child, .. }) => child.as_ref().is_some_and(names_subprogram),
-        Some(Location::CallSite { callee, caller }) => names_subprogram(callee) || names_subprogram(caller),
-        _ => false,
     }
+    reachable(location, parts).any(|part| part.instance_of("llvm.di_subprogram").is_some())
 }
 
 /// Inlining between functions that have debug information needs the place of the call.

@@ -8,6 +8,7 @@ use super::call::{BUNDLE_SIZES, BUNDLE_TAGS, CALLEE, CALLEE_TYPE, arguments};
 use super::keywords::{self, CONVENTION, TAIL_CALL, print_attr_dict};
 use super::types::is_void;
 use crate::shared::function::{ARGUMENT_ATTRS, RESULT_ATTRS};
+use crate::shared::query::{items, numbers, type_attr};
 use crate::shared::signature::{Signature, print_signature};
 
 const INTRINSIC: &str = "intrin";
@@ -53,14 +54,10 @@ fn parse_bundle_slots(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {
     Ok(())
 }
 
-fn bundle_sizes(op: Op<'_>) -> &[i64] {
-    op.attr(BUNDLE_SIZES).and_then(Attr::as_dense_array).unwrap_or_default()
-}
-
 fn print_bundles(p: &mut Printer<'_>, op: Op<'_>) {
-    let tags = op.attr(BUNDLE_TAGS).and_then(Attr::as_array).unwrap_or_default();
+    let tags = items(op.attr(BUNDLE_TAGS));
     let mut rest = op.values("op_bundle_operands");
-    p.delimited("[", tags.iter().zip(bundle_sizes(op)), "]", |p, (tag, &size)| {
+    p.delimited("[", tags.iter().zip(numbers(op, BUNDLE_SIZES)), "]", |p, (tag, &size)| {
         p.string(tag.as_bytes().unwrap_or_default());
         let operands = Some(rest.slice(..size as usize)).filter(|operands| !operands.is_empty());
         p.delimited("(", operands, ")", Printer::values_with_types);
@@ -103,7 +100,10 @@ fn parse_types(p: &mut Parser<'_>, state: &mut OpState, operands: &[Operand], is
     if !is_direct {
         types.push(p.ty()?);
         if !p.eat(TokenKind::Comma) {
-            return Err(p.error_at(span, "expected indirect call to have 2 trailing types"));
+            let error = p.error_at(span, "expected indirect call to have 2 trailing types");
+            return Err(
+                error.with_help("write the type of the callee, such as '!llvm.ptr,', before that of the function")
+            );
         }
     }
     let malformed = |p: &Parser<'_>| match is_direct {
@@ -171,10 +171,10 @@ fn add_bundles(p: &Parser<'_>, state: &mut OpState, bundles: &[Bundle], span: Sp
 
 /// What [`parse_variadic_type`] and [`parse_rest`] read.
 fn print_rest(p: &mut Printer<'_>, op: Op<'_>, arguments: Values<'_>, shown: &[&str]) {
-    if let Some(ty) = op.attr(CALLEE_TYPE).and_then(Attr::as_type).filter(|_| op.is_inherent(CALLEE_TYPE)) {
+    if let Some(ty) = type_attr(op, CALLEE_TYPE).filter(|_| op.is_inherent(CALLEE_TYPE)) {
         p.delimited(" vararg(", [ty], ")", |p, ty| p.ty(ty));
     }
-    if !bundle_sizes(op).is_empty() {
+    if !numbers(op, BUNDLE_SIZES).is_empty() {
         p.str(" ");
         print_bundles(p, op);
     }

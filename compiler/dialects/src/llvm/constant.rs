@@ -4,8 +4,10 @@ use std::iter::successors;
 
 use rilm_ir::{Attr, AttrKind, FloatKind, Op, Type, Verdict, bail, ensure};
 use rilm_syntax::Hooks;
+use rustc_hash::FxHashSet;
 
 use super::types::{array, holds_string, lacks_zero, members, mnemonic, target_name};
+use crate::shared::query::is_number;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("mlir.constant").verify(verify_constant);
@@ -36,7 +38,7 @@ fn verify_constant(op: Op<'_>) -> Verdict {
         AttrKind::Int(..) | AttrKind::WideInt(..) => ensure!(op, ty.is_int(), "expected integer type"),
         AttrKind::Float(_, float) => verify_float(op, float.float_kind(), ty)?,
         AttrKind::Array(items) => match array(ty) {
-            Some(array) => verify_array(op, items, array, 0)?,
+            Some(array) => verify_array(op, items, array, 0, &mut FxHashSet::default())?,
             None => bail!(op, "expected array or struct type for array attribute"),
         },
         _ if value.is_elements() => verify_elements(op, value, ty)?,
@@ -54,11 +56,7 @@ fn verify_struct(op: Op<'_>, value: &Attr, members: &[Type]) -> Verdict {
             ty.is_signless_int() || ty.is_index() || ty.is_float(),
             "expected struct element types to be floating point type or integer type"
         );
-        ensure!(
-            op,
-            matches!(item.kind(), AttrKind::Int(..) | AttrKind::WideInt(..) | AttrKind::Float(..)),
-            "expected element of array attribute to be floating point or integer"
-        );
+        ensure!(op, is_number(item), "expected element of array attribute to be floating point or integer");
         ensure!(op, item.ty() == Some(ty), "struct element at index {index} is of wrong type");
     }
     Ok(())
@@ -101,8 +99,14 @@ fn verify_elements(op: Op<'_>, value: &Attr, ty: Type) -> Verdict {
     verify_float(op, written.element().float_kind(), innermost.element())
 }
 
-/// An array of structs, or of such arrays.
-fn verify_array(op: Op<'_>, items: &[Attr], (element, length): (Type, u64), dimension: usize) -> Verdict {
+/// An array of structs, or of such arrays. `seen` has the inner arrays so far, which aliases may repeat.
+fn verify_array<'m>(
+    op: Op<'m>,
+    items: &'m [Attr],
+    (element, length): (Type, u64),
+    dimension: usize,
+    seen: &mut FxHashSet<(&'m Attr, Type)>,
+) -> Verdict {
     const NESTED: &str = "must be a zero, or undef, or array attribute";
     let count = items.len();
     ensure!(
@@ -114,7 +118,8 @@ fn verify_array(op: Op<'_>, items: &[Attr], (element, length): (Type, u64), dime
     let mut items = items.iter().enumerate().filter(|(_, item)| is_spelled_out(item));
     if let Some(inner) = array(element) {
         return items.try_for_each(|(index, item)| match item.as_array() {
-            Some(items) => verify_array(op, items, inner, dimension + 1),
+            Some(_) if !seen.insert((item, element)) => Ok(()),
+            Some(items) => verify_array(op, items, inner, dimension + 1, seen),
             None => bail!(op, "nested attribute for sub-array in dimension {dimension} at index {index} {NESTED}"),
         });
     }

@@ -1,13 +1,15 @@
 //! Branches, returns and landing pads.
 
-use rilm_ir::{Attr, Code, Dense, Focus, Op, Result, Type, Value, Verdict, ensure, ensure_plain};
+use rilm_ir::{Attr, Code, Focus, Op, Result, Type, Value, Verdict, ensure, ensure_plain};
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, TokenKind};
 
 use super::function::type_of;
-use super::keywords::{parse_flag, print_flag};
 use super::types::array;
 use super::{ADDRESS_OF, FUNCTION};
+use crate::shared::query::ancestor;
+use crate::shared::switch::{parse_destination, set_case_values};
+use crate::shared::syntax::{parse_flag, print_flag};
 
 const CLEANUP: &str = "cleanup";
 
@@ -20,16 +22,8 @@ pub(super) fn register(hooks: &mut Hooks) {
 }
 
 /// `^block(%a : i32)`, into the slot of the successors and the two after it.
-fn parse_destination(p: &mut Parser<'_>, slots: &mut Slots<'_>, slot: usize) -> Result {
-    slots.add_successor(slot, p.successor()?);
-    let mut operands = Vec::new();
-    if p.eat(TokenKind::LParen) {
-        operands = p.operand_list(Delimiter::None)?;
-        slots.add_types(slot + 2, p.colon_type_list()?);
-        p.expect(TokenKind::RParen)?;
-    }
-    slots.add_operand_list(slot + 1, &operands);
-    Ok(())
+fn parse_target(p: &mut Parser<'_>, slots: &mut Slots<'_>, slot: usize) -> Result {
+    parse_destination(p, slots, slot).map(|operands| slots.add_operand_list(slot + 1, &operands))
 }
 
 /// `[1: ^a, 2: ^b]`.
@@ -37,11 +31,9 @@ fn parse_cases(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {
     let values = p.list(Delimiter::Square, |p| {
         let value = p.integer::<i128>()? as i64;
         p.expect(TokenKind::Colon)?;
-        parse_destination(p, slots, 2).map(|()| value)
+        parse_target(p, slots, 2).map(|()| value)
     })?;
-    if let Some(flag) = slots.ty(0).filter(|flag| flag.is_int() && !values.is_empty()) {
-        slots.set_attr(1, Attr::dense(Dense::from_ints(Type::vector(&[values.len() as i64], flag), values)));
-    }
+    set_case_values(slots, 1, values);
     Ok(())
 }
 
@@ -79,7 +71,7 @@ fn verify_switch(op: Op<'_>) -> Verdict {
 }
 
 fn parse_targets(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {
-    p.each_in_list(Delimiter::Square, "", |p| parse_destination(p, slots, 1))
+    p.each_in_list(Delimiter::Square, "", |p| parse_target(p, slots, 1))
 }
 
 fn print_targets(p: &mut Printer<'_>, parts: Parts<'_>) {
@@ -94,12 +86,8 @@ fn print_targets(p: &mut Printer<'_>, parts: Parts<'_>) {
     p.str("]");
 }
 
-fn enclosing_function(op: Op<'_>) -> Option<Op<'_>> {
-    op.ancestors().find(|outer| outer.is(FUNCTION))
-}
-
 fn verify_return(op: Op<'_>) -> Verdict {
-    let Some((function, ty)) = enclosing_function(op).and_then(|it| Some((it, type_of(it)?))) else { return Ok(()) };
+    let Some((function, ty)) = ancestor(op, FUNCTION).and_then(|it| Some((it, type_of(it)?))) else { return Ok(()) };
     let message = match (op.operands().first().map(Value::ty), ty.results()) {
         (Some(_), []) => "expected no operands",
         (None, [_]) => "expected 1 operand",
@@ -140,7 +128,7 @@ fn print_landing_pad(p: &mut Printer<'_>, op: Op<'_>) {
 fn verify_landing_pad(op: Op<'_>) -> Verdict {
     ensure_plain!(
         op,
-        enclosing_function(op).is_none_or(|function| function.attr("personality").is_some()),
+        ancestor(op, FUNCTION).is_none_or(|function| function.attr("personality").is_some()),
         "llvm.landingpad needs to be in a function with a personality"
     );
     ensure_plain!(

@@ -10,6 +10,7 @@ use super::types::{FunctionType, is_compatible};
 use crate::shared::function::{self, ARGUMENT_ATTRS, RESULT_ATTRS, TYPE};
 use crate::shared::signature::{Signature, print_body, print_signature};
 use crate::shared::symbol::NAME;
+use crate::shared::syntax::print_symbol_name;
 
 const KEYWORDS: [Keyword; 4] = [LINKAGE, VISIBILITY, UNNAMED_ADDRESS, CONVENTION];
 const SCALE_RANGE: &str = "vscale_range";
@@ -65,10 +66,9 @@ fn function_type(p: &Parser<'_>, signature: &Signature, span: Span) -> Result<Ty
 
 fn print(p: &mut Printer<'_>, op: Op<'_>) {
     keywords::print(p, op, &KEYWORDS);
-    p.str(" ");
-    p.symbol_name(op.attr(NAME).and_then(Attr::as_bytes).unwrap_or_default());
+    print_symbol_name(p, op);
     if let Some(ty) = type_of(op) {
-        print_signature(p, op, &ty.inputs, ty.variadic, ty.results());
+        print_signature(p, op, &Vec::from_iter(ty.inputs()), ty.variadic, ty.results());
     }
     if let Some(range) = op.attr(SCALE_RANGE).and_then(Attr::instance) {
         p.delimited(" vscale_range(", &range.params, ")", |p, bound| p.untyped_attr(bound));
@@ -81,8 +81,8 @@ fn print(p: &mut Printer<'_>, op: Op<'_>) {
 
 fn verify_signature(op: Op<'_>) -> Verdict {
     let Some(ty) = type_of(op) else { return Ok(()) };
-    function::verify_attrs(op, ty.inputs.len(), ty.results().len())?;
-    function::verify_body(op, &ty.inputs)
+    function::verify_attrs(op, ty.inputs().len(), ty.results().len())?;
+    function::verify_body(op, &Vec::from_iter(ty.inputs()))
 }
 
 fn verify(op: Op<'_>) -> Verdict {

@@ -1,16 +1,18 @@
 //! Globals and aliases, and the other ops that stand directly in a module.
 
-use rilm_ir::{Attr, AttrKind, Flag, Focus, Op, OpKind, Result, Type, Value, Verdict, bail, ensure, ensure_plain};
+use rilm_ir::{Attr, AttrKind, Flag, Focus, Op, Result, Type, Value, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::format::Directive;
 use rilm_syntax::{Hooks, OpState, Parser, Print, Printer, TokenKind};
 
-use super::keywords::{self, LINKAGE, UNNAMED_ADDRESS, VISIBILITY, parse_flag, print_flag};
+use super::keywords::{self, LINKAGE, UNNAMED_ADDRESS, VISIBILITY};
 use super::symbols::{COMDAT, is_module, parse_comdat, print_comdat, verify_comdat};
 use super::types::{
     array, holds_string, is_foreign_pointee, is_local_only, is_outwardly_compatible, is_pointer, mnemonic, target_name,
 };
+use crate::shared::query::{is_opaque, items, reachable, type_attr};
 use crate::shared::signature::print_body;
 use crate::shared::symbol::NAME;
+use crate::shared::syntax::{parse_flag, print_flag, print_symbol_name, print_types};
 
 const GLOBAL_TYPE: &str = "global_type";
 const ALIAS_TYPE: &str = "alias_type";
@@ -59,13 +61,12 @@ fn parse_attrs_and_type(p: &mut Parser<'_>, state: &mut OpState) -> Result<Optio
     }
 }
 
-fn type_attr(op: Op<'_>, name: &str) -> Type {
-    op.attr(name).and_then(Attr::as_type).unwrap_or_else(Type::wildcard)
+fn declared_type(op: Op<'_>, name: &str) -> Type {
+    type_attr(op, name).unwrap_or_else(Type::wildcard)
 }
 
 fn print_type_and_body(p: &mut Printer<'_>, op: Op<'_>, name: &str) {
-    p.str(" : ");
-    p.ty(type_attr(op, name));
+    print_types(p, [declared_type(op, name)]);
     print_body(p, op);
 }
 
@@ -99,7 +100,7 @@ fn parse_global(p: &mut Parser<'_>, state: &mut OpState) -> Result {
 fn print_global(p: &mut Printer<'_>, op: Op<'_>) {
     print_qualifiers(p, op);
     print_flag(p, op, CONSTANT, CONSTANT);
-    p.delimited(" ", op.attr(NAME).and_then(Attr::as_bytes), "", |p, name| p.symbol_name(name));
+    print_symbol_name(p, op);
     p.delimited("(", op.attr(VALUE), ")", |p, value| p.attr(value));
     print_comdat(p, op);
     p.attr_dict(op, &[&QUALIFIERS[..], &[GLOBAL_TYPE, CONSTANT, VALUE, COMDAT]].concat());
@@ -118,7 +119,7 @@ fn parse_alias(p: &mut Parser<'_>, state: &mut OpState) -> Result {
 
 fn print_alias(p: &mut Printer<'_>, op: Op<'_>) {
     print_qualifiers(p, op);
-    p.delimited(" ", op.attr(NAME).and_then(Attr::as_bytes), "", |p, name| p.symbol_name(name));
+    print_symbol_name(p, op);
     p.attr_dict(op, &[&QUALIFIERS[..], &[ALIAS_TYPE]].concat());
     print_type_and_body(p, op, ALIAS_TYPE);
 }
@@ -136,21 +137,25 @@ fn verify_in_module(op: Op<'_>) -> Verdict {
 }
 
 fn is_zero(value: &Attr) -> bool {
+    reachable(value, |value| items(Some(value))).all(|part| part.as_array().is_some() || is_zero_number(part))
+}
+
+/// One number, or all the elements of a tensor.
+fn is_zero_number(value: &Attr) -> bool {
     match value.kind() {
         AttrKind::Int(value, _) => *value == 0,
         AttrKind::Float(..) => value.as_float() == Some(0.0),
         AttrKind::Dense(dense) if dense.ty().element().is_scalar() => {
-            (0..if dense.is_splat() { 1 } else { dense.len() }).all(|index| is_zero(&dense.get(index)))
+            (0..if dense.is_splat() { 1 } else { dense.len() }).all(|index| is_zero_number(&dense.get(index)))
         }
         AttrKind::Dense(dense) => dense.bytes().iter().all(|&byte| byte == 0),
-        AttrKind::Sparse { values, .. } => is_zero(values),
-        AttrKind::Array(items) => items.iter().all(is_zero),
+        AttrKind::Sparse { values, .. } => is_zero_number(values),
         _ => false,
     }
 }
 
 fn verify_global(op: Op<'_>) -> Verdict {
-    let (ty, value) = (type_attr(op, GLOBAL_TYPE), op.attr(VALUE));
+    let (ty, value) = (declared_type(op, GLOBAL_TYPE), op.attr(VALUE));
     ensure!(op, has_storage(ty), "expects type to be a valid element type for an LLVM global");
     verify_in_module(op)?;
     ensure!(
@@ -186,7 +191,7 @@ pub(super) fn initial_value(op: Op<'_>) -> Option<Value<'_>> {
 fn verify_no_effects(op: Op<'_>, message: &str) -> Verdict {
     let is_inert = |inner: &Op<'_>| match inner.name() {
         "llvm.inline_asm" => inner.attr("has_side_effects").is_none(),
-        _ => inner.has(Flag::Pure) || inner.def().kind == OpKind::Opaque,
+        _ => inner.has(Flag::Pure) || is_opaque(*inner),
     };
     op.children().find(|inner| !is_inert(inner)).map_or(Ok(()), |inner| Err(inner.plain_error(message)))
 }
@@ -196,7 +201,7 @@ fn verify_initializer(op: Op<'_>) -> Verdict {
         return Ok(());
     }
     let Some(found) = initial_value(op).map(Value::ty) else { bail!(op, "initializer region cannot return void") };
-    let expected = type_attr(op, GLOBAL_TYPE);
+    let expected = declared_type(op, GLOBAL_TYPE);
     ensure!(op, found == expected, "initializer region type '{found}' does not match global type '{expected}'");
     verify_no_effects(op, "ops with side effects not allowed in global initializers")?;
     ensure!(op, op.attr(VALUE).is_none(), "cannot have both initializer value and region");
@@ -220,7 +225,7 @@ fn verify_defining_linkage(op: Op<'_>, is_alias: bool) -> Verdict {
 fn verify_alias(op: Op<'_>) -> Verdict {
     ensure!(
         op,
-        has_storage(type_attr(op, ALIAS_TYPE)),
+        has_storage(declared_type(op, ALIAS_TYPE)),
         "expects type to be a valid element type for an LLVM global alias"
     );
     verify_defining_linkage(op, true)
@@ -237,7 +242,7 @@ fn verify_aliasee(op: Op<'_>) -> Verdict {
 
 fn verify_flags(op: Op<'_>) -> Verdict {
     verify_in_module(op)?;
-    let flags = op.attr("flags").and_then(Attr::as_array).unwrap_or_default();
+    let flags = items(op.attr("flags"));
     ensure!(
         op,
         flags.iter().all(|flag| flag.instance_of("llvm.mlir.module_flag").is_some()),

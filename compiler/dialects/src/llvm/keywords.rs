@@ -58,17 +58,6 @@ pub(super) fn print(p: &mut Printer<'_>, op: Op<'_>, keywords: &[Keyword]) {
     }
 }
 
-/// A unit attribute that is written as `keyword`.
-pub(super) fn parse_flag(p: &mut Parser<'_>, state: &mut OpState, keyword: &str, attr: &'static str) {
-    state.attrs.extend(p.eat_keyword(keyword).then(|| NamedAttr::new(attr, Attr::unit())));
-}
-
-pub(super) fn print_flag(p: &mut Printer<'_>, op: Op<'_>, keyword: &str, attr: &str) {
-    if op.attr(attr).is_some() {
-        write!(p, " {keyword}");
-    }
-}
-
 /// The op's attributes other than `elided` and empty fast-math flags.
 pub(super) fn print_attr_dict(p: &mut Printer<'_>, op: Op<'_>, elided: &[&str]) {
     let is_strict = |attr: &NamedAttr| attr.name == "fastmathFlags" && attr.value.enum_value() == Some(0);

@@ -4,11 +4,12 @@ use rilm_ir::{Attr, Focus, NamedAttr, Op, Result, Type, Verdict, bail, ensure};
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, TokenKind};
 
-use super::keywords::{parse_flag, print_flag};
 use super::structure::member;
 use super::types::{
     array, is_float, is_pointer, is_register_only, is_vector, literal_struct, members, mnemonic, vector_like,
 };
+use crate::shared::query::{numbers, type_attr};
+use crate::shared::syntax::{parse_flag, print_flag};
 
 const ELEMENT: &str = "elem_type";
 const ALIGNMENT: &str = "alignment";
@@ -61,7 +62,7 @@ fn verify_annotation(op: Op<'_>, name: &str, kind: &str) -> Verdict {
 }
 
 fn element_type(op: Op<'_>) -> Type {
-    op.attr(ELEMENT).and_then(Attr::as_type).unwrap_or_else(Type::wildcard)
+    type_attr(op, ELEMENT).unwrap_or_else(Type::wildcard)
 }
 
 /// `inalloca %count x f32 : (i64) -> !llvm.ptr`.
@@ -119,25 +120,30 @@ fn print_indices(p: &mut Printer<'_>, parts: Parts<'_>) {
     });
 }
 
+/// The element or member that an index of an address leads to.
+pub(crate) fn part_at(ty: Type, index: i64) -> Option<Type> {
+    if ty.is_vector() {
+        Some(ty.element())
+    } else {
+        array(ty).map(|(element, _)| element).or_else(|| member(ty, index))
+    }
+}
+
 fn verify_address(op: Op<'_>) -> Verdict {
     /// The bit that `inbounds` has besides that of `nusw`.
     const INBOUNDS_BIT: u64 = 1;
-    let indices = op.attr(INDICES).and_then(Attr::as_dense_array).unwrap_or_default();
+    let indices = numbers(op, INDICES);
     let dynamic = indices.iter().filter(|&&index| index == DYNAMIC_INDEX).count();
     ensure!(op, dynamic + 1 == op.operands().len(), "expected as many dynamic indices as specified in '{INDICES}'");
     let flags = op.attr("noWrapFlags").and_then(Attr::enum_value);
     ensure!(op, flags != Some(INBOUNDS_BIT), "'inbounds_flag' cannot be used directly.");
     let mut ty = element_type(op);
     for (position, &index) in indices.iter().enumerate().skip(1) {
-        ty = match array(ty) {
-            Some((element, _)) => element,
-            None if ty.is_vector() => ty.element(),
-            None if mnemonic(ty) == "struct" => {
-                ensure!(op, index != DYNAMIC_INDEX, "expected index {position} indexing a struct to be constant");
-                member(ty, index)
-                    .ok_or_else(|| op.error(format!("index {position} indexing a struct is out of bounds")))?
-            }
-            None => bail!(op, "type '{ty}' cannot be indexed (index #{position})"),
+        ty = match (part_at(ty, index), mnemonic(ty), index) {
+            (Some(part), ..) => part,
+            (_, "struct", DYNAMIC_INDEX) => bail!(op, "expected index {position} indexing a struct to be constant"),
+            (_, "struct", _) => bail!(op, "index {position} indexing a struct is out of bounds"),
+            _ => bail!(op, "type '{ty}' cannot be indexed (index #{position})"),
         };
     }
     Ok(())

@@ -20,7 +20,8 @@ pub(crate) mod types;
 
 use rilm_syntax::Hooks;
 
-pub(crate) use memory::{fits_atomic_access, register_alias_analysis, verify_ordering};
+pub(crate) use memory::{fits_atomic_access, part_at, register_alias_analysis, verify_ordering};
+pub(crate) use type_syntax::parse_inner;
 
 const FUNCTION: &str = "llvm.func";
 const GLOBAL: &str = "llvm.mlir.global";

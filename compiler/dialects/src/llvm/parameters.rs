@@ -17,10 +17,12 @@ type Requirement<T> = (&'static str, fn(T) -> bool);
 /// The type of an argument or a result of any dialect's function.
 fn type_at(op: Op<'_>, index: usize, is_result: bool) -> Option<Type> {
     let ty = op.attr(TYPE)?.as_type()?;
-    let pick = |inputs: &[Type], results: &[Type]| if is_result { results } else { inputs }.get(index).copied();
     match FunctionType::of(ty) {
-        Some(function) => pick(&function.inputs, function.results()),
-        None => ty.signature().and_then(|(inputs, results)| pick(inputs, results)),
+        Some(function) if is_result => function.results().get(index).copied(),
+        Some(function) => function.input(index),
+        None => {
+            ty.signature().and_then(|(inputs, results)| if is_result { results } else { inputs }.get(index).copied())
+        }
     }
 }
 

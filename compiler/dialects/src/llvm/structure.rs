@@ -5,10 +5,12 @@
 
 use rilm_ir::{Attr, AttrKind, Catalog, Instance, Result, Span, Type, TypeKind};
 use rilm_syntax::{AttrPrinter, Delimiter, Hooks, Parser, Print, TokenKind};
+use rustc_hash::FxHashMap;
 
 use super::type_syntax::{parse_inner, print_inner};
-use super::types::{self, contents, inner_types, is_compatible, is_element, listed};
+use super::types::{contents, inner_types, is_compatible, is_element, listed};
 use crate::shared::enclosing;
+use crate::shared::types::dialect_type;
 
 const STRUCT: &str = "llvm.struct";
 /// Marks a struct that holds a type which LLVM lacks, while its members are printed.
@@ -31,7 +33,7 @@ fn params(name: Attr, body: Attr, form: &str) -> Vec<Attr> {
 /// A struct without a name.
 pub(crate) fn literal_struct(catalog: &'static dyn Catalog, members: impl IntoIterator<Item = Type>) -> Type {
     let body = Attr::array(members.into_iter().map(Attr::of_type));
-    types::make(catalog, STRUCT, params(Attr::absent(), body, ""))
+    dialect_type(catalog, STRUCT, params(Attr::absent(), body, "")).unwrap_or_else(Type::wildcard)
 }
 
 /// The member types of a struct; none for an opaque one.
@@ -88,11 +90,13 @@ fn map_inner(it: &Instance, change: &mut dyn FnMut(Type) -> Type) -> Type {
 
 /// A member of `outer`, as it is written on its own.
 fn unfolded(member: Type, outer: &'static Instance) -> Type {
-    let is_recursive = outer.params[NAME].present().is_some() && contents(member).has_reference;
-    if is_recursive { unfold(member, outer, &mut Vec::new()) } else { member }
+    if outer.params[NAME].present().is_some() { unfold(member, outer, &mut Vec::new()) } else { member }
 }
 
 fn unfold(ty: Type, outer: &'static Instance, around: &mut Vec<&'static Attr>) -> Type {
+    if !contents(ty).has_reference {
+        return ty;
+    }
     let Some(it) = named(ty) else {
         return ty.instance().map_or(ty, |it| map_inner(it, &mut |inner| unfold(inner, outer, around)));
     };
@@ -107,11 +111,15 @@ fn unfold(ty: Type, outer: &'static Instance, around: &mut Vec<&'static Attr>) -
 }
 
 /// The type with references for all its named structs, which is the same wherever it is written.
-fn outline(ty: Type) -> Type {
-    match named(ty) {
-        Some(it) => reference_to(it),
-        None => ty.instance().map_or(ty, |it| map_inner(it, &mut outline)),
-    }
+fn outline(ty: Type, known: &mut FxHashMap<Type, Type>) -> Type {
+    let outlined = match (named(ty), known.get(&ty), ty.instance()) {
+        (Some(it), ..) => return reference_to(it),
+        (_, Some(&outlined), _) => return outlined,
+        (.., None) => return ty,
+        (.., Some(it)) => map_inner(it, &mut |inner| outline(inner, known)),
+    };
+    known.insert(ty, outlined);
+    outlined
 }
 
 fn parse(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
@@ -161,7 +169,8 @@ fn check_redefinition(p: &mut Parser<'_>, span: Span, params: &[Attr]) -> Result
     if p.is_recovering() {
         return Ok(());
     }
-    let body = Attr::array(params.iter().map(|param| map_param(param, &mut outline)));
+    let mut known = FxHashMap::default();
+    let body = Attr::array(params.iter().map(|param| map_param(param, &mut |ty| outline(ty, &mut known))));
     match params[BODY].present() {
         _ if p.converted_attr(STRUCT, &params[NAME], |_| Ok(body.clone()))? == body => Ok(()),
         Some(_) => Err(p.error_at(span, "identified type already used with a different body")),

@@ -1,6 +1,6 @@
 //! The ops and attributes that refer to functions, globals and comdats.
 
-use rilm_ir::{Attr, Code, Flag, Focus, Op, OpKind, Result, Verdict, bail, ensure, ensure_plain};
+use rilm_ir::{Attr, Code, Flag, Focus, Op, Result, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::{Hooks, OpState, Parser, Print, Printer, TokenKind};
 use rustc_hash::FxHashSet;
 
@@ -9,10 +9,12 @@ use super::global::initial_value;
 use super::keywords::LINKAGE;
 use super::types::{address_space, is_pointer};
 use super::{ADDRESS_OF, ALIAS, FUNCTION, GLOBAL, IFUNC};
+use crate::shared::query::{is_opaque, items, type_attr};
 
 pub(super) const COMDAT: &str = "comdat";
 const SELECTOR: &str = "llvm.comdat_selector";
 const GLOBAL_NAME: &str = "global_name";
+const LONGEST_ALIAS_CHAIN: usize = 64;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("mlir.addressof").verify_symbols(verify_address);
@@ -26,7 +28,7 @@ pub(super) fn register(hooks: &mut Hooks) {
 
 /// Whether the op can be translated to a module of LLVM IR, as far as we can tell.
 pub(super) fn is_module(op: Op<'_>) -> bool {
-    (op.has(Flag::SymbolTable) && op.has(Flag::IsolatedFromAbove)) || op.def().kind == OpKind::Opaque
+    (op.has(Flag::SymbolTable) && op.has(Flag::IsolatedFromAbove)) || is_opaque(op)
 }
 
 /// The symbol in the module around the op, if it is one of `kinds`.
@@ -103,10 +105,17 @@ fn block_address<'m>(op: Op<'m>, part: &str) -> Option<&'m Attr> {
     op.attr("block_addr")?.instance()?.param(part)
 }
 
+fn block_tags(function: Op<'_>) -> FxHashSet<Attr> {
+    let mut tags = FxHashSet::default();
+    function.walk(&mut |op| tags.extend(op.attr("tag").filter(|_| op.is("llvm.blocktag")).cloned()));
+    tags
+}
+
 fn verify_block_address(op: Op<'_>) -> Verdict {
-    let is_tag = |inner: Op<'_>| inner.is("llvm.blocktag") && inner.attr("tag") == block_address(op, "tag");
-    let holds_tag =
-        |function: Op<'_>| function.try_walk(&mut |inner| if is_tag(inner) { Err(()) } else { Ok(()) }).is_err();
+    let holds_tag = |function: Op<'_>| {
+        let tags = function.memoized("block tags", || block_tags(function));
+        block_address(op, "tag").is_some_and(|tag| tags.contains(tag))
+    };
     ensure!(
         op,
         lookup(op, block_address(op, "function"), &[FUNCTION]).is_some_and(holds_tag),
@@ -124,8 +133,9 @@ fn verify_block_owner(op: Op<'_>) -> Verdict {
 fn verify_resolver(op: Op<'_>) -> Verdict {
     let (mut target, mut seen) = (lookup(op, op.attr("resolver"), &[FUNCTION, ALIAS]), FxHashSet::default());
     while let Some(alias) = target.filter(|target| target.is(ALIAS) && seen.insert(target.id())) {
-        // Nothing is known of an alias that computes its address.
-        let Some(address) = initial_value(alias).and_then(|it| it.defining_op()).filter(|it| it.is(ADDRESS_OF)) else {
+        // Nothing is known of an alias that computes its address, or of the far end of a long chain.
+        let address = initial_value(alias).and_then(|it| it.defining_op());
+        let Some(address) = address.filter(|it| it.is(ADDRESS_OF) && seen.len() <= LONGEST_ALIAS_CHAIN) else {
             return Ok(());
         };
         target = lookup(address, address.attr(GLOBAL_NAME), &[FUNCTION, ALIAS]);
@@ -134,29 +144,25 @@ fn verify_resolver(op: Op<'_>) -> Verdict {
     let is_defined = resolver.body().is_some() && LINKAGE.of(resolver) != "available_externally";
     ensure!(op, is_defined, "resolver must be a definition");
     ensure!(op, type_of(resolver).is_none_or(|ty| is_pointer(ty.result)), "resolver must return a pointer");
-    let space = op.attr("resolver_type").and_then(Attr::as_type).and_then(address_space);
+    let space = type_attr(op, "resolver_type").and_then(address_space);
     ensure!(op, space == Some(op.int_attr("address_space").unwrap_or(0)), "resolver has incorrect type");
     Ok(())
-}
-
-fn items<'m>(op: Op<'m>, name: &str) -> &'m [Attr] {
-    op.attr(name).and_then(Attr::as_array).unwrap_or_default()
 }
 
 /// The constructors or destructors in the attribute `name`, each with its priority and its data.
 fn verify_list(op: Op<'_>, name: &str) -> Verdict {
     let is_datum = |item: &Attr| matches!(item.as_symbol_path(), Some([_])) || item.instance_of("llvm.zero").is_some();
-    ensure_plain!(op, items(op, "data").iter().all(is_datum), "data element must be symbol or #llvm.zero");
+    ensure_plain!(op, items(op.attr("data")).iter().all(is_datum), "data element must be symbol or #llvm.zero");
     ensure_plain!(
         op,
-        ["priorities", "data"].iter().all(|other| items(op, other).len() == items(op, name).len()),
+        ["priorities", "data"].iter().all(|other| items(op.attr(other)).len() == items(op.attr(name)).len()),
         "{name}, priorities, and data must have the same number of elements"
     );
     Ok(())
 }
 
 fn verify_listed(op: Op<'_>, name: &str) -> Verdict {
-    for reference in items(op, name) {
+    for reference in items(op.attr(name)) {
         let name = reference.as_symbol().unwrap_or_default();
         let Some(function) = op.lookup_symbol(reference).filter(|found| found.is(FUNCTION)) else {
             bail!(op, "'{name}' does not reference a valid LLVM function")

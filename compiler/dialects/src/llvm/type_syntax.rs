@@ -32,13 +32,15 @@ fn unknown(word: &str) -> String {
     }
 }
 
-pub(super) fn parse_inner(p: &mut Parser<'_>) -> Result<Type> {
-    if p.at_type() {
-        return p.ty();
-    }
-    let (span, word) = (p.span(), p.keyword()?);
-    let def = p.registry.type_def(&format!("llvm.{word}")).ok_or_else(|| p.error_at(span, unknown(word)))?;
-    Ok(Type::new(TypeKind::Dialect(p.instance(def, None)?)))
+pub(crate) fn parse_inner(p: &mut Parser<'_>) -> Result<Type> {
+    p.type_or_older(|p| {
+        if p.at_type() {
+            return p.ty();
+        }
+        let (span, word) = (p.span(), p.keyword()?);
+        let def = p.registry.type_def(&format!("llvm.{word}")).ok_or_else(|| p.error_at(span, unknown(word)))?;
+        Ok(Type::new(TypeKind::Dialect(p.instance(def, None)?)))
+    })
 }
 
 pub(super) fn print_inner(p: &mut AttrPrinter, ty: Type) {

@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 
 use rilm_ir::check::Function;
-use rilm_ir::{Attr, Catalog, FloatKind, Instance, Type, TypeKind};
+use rilm_ir::{Attr, FloatKind, Instance, Type, TypeKind};
 use rilm_syntax::Hooks;
 use rustc_hash::FxHashMap;
 
 use super::structure::reference_name;
 pub(crate) use super::structure::{literal_struct, members};
+use crate::shared::query::type_implements;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.checks.functions.extend([
@@ -29,10 +30,6 @@ pub(super) fn register(hooks: &mut Hooks) {
 /// The name of one of the dialect's types without `!llvm.`; empty for any other type.
 pub(crate) fn mnemonic(ty: Type) -> &'static str {
     ty.instance().and_then(|it| it.def.name.strip_prefix("llvm.")).unwrap_or_default()
-}
-
-pub(super) fn make(catalog: &'static dyn Catalog, name: &str, params: Vec<Attr>) -> Type {
-    catalog.type_def(name).map_or_else(Type::wildcard, |def| Type::new(TypeKind::Dialect(Instance { def, params })))
 }
 
 pub(super) fn is_void(ty: Type) -> bool {
@@ -68,18 +65,22 @@ pub(super) fn listed(list: &Attr) -> impl Iterator<Item = Type> + Clone {
 pub(super) struct FunctionType {
     /// `void` where there is none.
     pub result: Type,
-    pub inputs: Vec<Type>,
+    inputs: &'static [Attr],
     pub variadic: bool,
 }
 
 impl FunctionType {
     pub fn of(ty: Type) -> Option<FunctionType> {
         let [result, inputs, variadic] = ty.instance_of("llvm.func")?.params.as_slice() else { return None };
-        Some(FunctionType {
-            result: result.as_type()?,
-            inputs: listed(inputs).collect(),
-            variadic: variadic.as_bool()?,
-        })
+        Some(FunctionType { result: result.as_type()?, inputs: inputs.as_array()?, variadic: variadic.as_bool()? })
+    }
+
+    pub fn inputs(&self) -> impl ExactSizeIterator<Item = Type> + use<> {
+        self.inputs.iter().map(|input| input.as_type().unwrap_or_else(Type::wildcard))
+    }
+
+    pub fn input(&self, index: usize) -> Option<Type> {
+        self.inputs.get(index)?.as_type()
     }
 
     pub fn results(&self) -> &[Type] {
@@ -117,7 +118,7 @@ fn is_opaque_struct(ty: Type) -> bool {
 
 /// Another dialect's type that says that it can be in LLVM's memory.
 pub(super) fn is_foreign_pointee(ty: Type) -> bool {
-    ty.instance().is_some_and(|it| it.def.implements("PointerElementTypeInterface"))
+    type_implements(ty, "PointerElementTypeInterface")
 }
 
 /// A `!ptr.ptr` into one of LLVM's address spaces.

@@ -6,6 +6,7 @@ use rilm_ir::{
     AffineExpr, AffineMap, Attr, AttrKind, DYNAMIC, Op, Type, row_major_strides, static_product, static_sum,
 };
 
+use crate::shaped::checks::count_dynamic;
 use crate::shaped::{Index, Slice, collapsed_shape};
 
 /// MLIR asks this of the layout as an affine map, so `strided<[1]>` passes and `strided<[4, 1]>` never does.
@@ -40,7 +41,7 @@ fn strided_like(source: Type, shape: &[i64], strides: Vec<i64>, offset: i64) -> 
 }
 
 /// The type of a `memref.subview` that drops no dimension.
-pub fn subview_type(source: Type, slice: &Slice) -> Option<Type> {
+pub(super) fn subview_type(source: Type, slice: &Slice) -> Option<Type> {
     let (strides, offset) = source.strides_and_offset()?;
     let scaled = |(entry, &stride): (&Index, &i64)| static_product(entry.or_dynamic(), stride);
     let offset = slice.offsets.iter().zip(&strides).map(scaled).fold(offset, static_sum);
@@ -109,4 +110,18 @@ pub(super) fn transposed_type(source: Type, order: &[usize]) -> Option<Type> {
     let (strides, offset) = source.strides_and_offset()?;
     let shape: Vec<_> = order.iter().map(|&dim| source.shape()[dim]).collect();
     Some(strided_like(source, &shape, order.iter().map(|&dim| strides[dim]).collect(), offset))
+}
+
+pub(crate) fn has_unit_last_stride(memref: Type) -> bool {
+    memref.strides_and_offset().is_some_and(|(strides, _)| strides.last().is_none_or(|&last| last == 1))
+}
+
+/// How many symbols the layout has; `None` for a layout of another dialect.
+pub(crate) fn layout_symbols(memref: Type) -> Option<usize> {
+    match memref.layout().map(Attr::kind) {
+        None => Some(0),
+        Some(AttrKind::Strided { strides, offset }) => Some(count_dynamic(strides) + usize::from(*offset == DYNAMIC)),
+        Some(AttrKind::AffineMap(map)) => Some(map.symbols),
+        Some(_) => None,
+    }
 }

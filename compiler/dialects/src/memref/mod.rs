@@ -5,13 +5,13 @@ mod syntax;
 mod verify;
 mod verify_views;
 
-pub(crate) use layout::canonical_layout;
-pub use layout::{collapsed_type, expanded_type, subview_dropped_dims, subview_type};
+pub(crate) use layout::{canonical_layout, has_unit_last_stride, layout_symbols};
+pub use layout::{collapsed_type, expanded_type, subview_dropped_dims};
 use rilm_ir::Op;
 use rilm_syntax::{Hooks, Namer};
 pub use verify_views::can_cast;
 
-use crate::shaped::syntax::{result_names, verifiers};
+use crate::shared::tables::{result_names, verifiers};
 use crate::shared::{cast, region_branch};
 
 pub(crate) fn register(hooks: &mut Hooks) {

@@ -4,7 +4,9 @@ use rilm_ir::{Attr, AttrKind, Op, Result, Type};
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Hooks, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
 
-use crate::shaped::syntax::{self, Indexed, colon_memref_type, memref_type, print_indexed, print_types};
+use crate::shaped::syntax::{self, Indexed, colon_memref_type, memref_type, print_indexed};
+use crate::shared::control_syntax::{parse_terminated_body, print_result_list, print_yielding};
+use crate::shared::syntax::print_types;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("alloca_scope").syntax(parse_alloca_scope, print_alloca_scope);
@@ -17,19 +19,13 @@ pub(super) fn register(hooks: &mut Hooks) {
 
 fn parse_alloca_scope(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.result_types = p.optional_arrow_type_list()?;
-    let region = p.region(state, &[])?;
-    p.ensure_terminator(state, region);
-    p.optional_dict(&mut state.attrs)
+    parse_terminated_body(p, state, &[])
 }
 
 fn print_alloca_scope(p: &mut Printer<'_>, op: Op<'_>) {
-    let has_results = !op.results().is_empty();
     p.str(" ");
-    if has_results {
-        p.delimited(" -> (", op.results().types(), ")", |p, ty| p.ty(ty));
-    }
-    p.str(" ");
-    p.region(op.region(0), RegionStyle::WITHOUT_ARGUMENTS.with_terminators(has_results));
+    print_result_list(p, op);
+    print_yielding(p, op, op.region(0));
     p.attr_dict(op, &[]);
 }
 

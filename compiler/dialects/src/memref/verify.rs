@@ -1,19 +1,15 @@
 //! The verifiers of the ops that allocate and access memory.
 
 use itertools::Itertools;
-use rilm_ir::{Attr, AttrKind, Code, DYNAMIC, Op, OpKind, Type, Values, Verdict, bail, ensure, ensure_plain};
+use rilm_ir::{AttrKind, Code, Op, Type, Values, Verdict, bail, ensure, ensure_plain};
 
-use super::layout::has_identity_layout;
-use crate::shaped::checks::{self, count_dynamic};
+use super::layout::{has_identity_layout, layout_symbols};
+use crate::shaped::checks::{self};
+use crate::shared::query::{is_opaque, type_attr};
 
 pub(super) fn alloc(op: Op<'_>) -> Verdict {
     checks::dynamic_sizes(op, "dynamicSizes")?;
-    let needed = match op.result(0).ty().layout().map(Attr::kind) {
-        None => 0,
-        Some(AttrKind::Strided { strides, offset }) => count_dynamic(strides) + usize::from(*offset == DYNAMIC),
-        Some(AttrKind::AffineMap(map)) => map.symbols,
-        Some(_) => return Ok(()),
-    };
+    let Some(needed) = layout_symbols(op.result(0).ty()) else { return Ok(()) };
     let given = op.values("symbolOperands").len();
     ensure!(
         op,
@@ -24,7 +20,7 @@ pub(super) fn alloc(op: Op<'_>) -> Verdict {
 }
 
 pub(super) fn alloca(op: Op<'_>) -> Verdict {
-    let is_scope = |outer: Op<'_>| outer.implements("AutomaticAllocationScope") || outer.def().kind == OpKind::Opaque;
+    let is_scope = |outer: Op<'_>| outer.implements("AutomaticAllocationScope") || is_opaque(outer);
     ensure!(op, op.ancestors().any(is_scope), "requires an ancestor op with AutomaticAllocationScope trait");
     alloc(op)
 }
@@ -159,7 +155,7 @@ fn free_of_effects(op: Op<'_>) -> Verdict {
     op.children().try_for_each(free_of_effects)?;
     ensure_plain!(
         op,
-        op.is_pure() || op.def().kind == OpKind::Opaque,
+        op.is_pure() || is_opaque(op),
         "body of 'memref.generic_atomic_rmw' should contain only operations with no side effects"
     );
     Ok(())
@@ -173,7 +169,7 @@ pub(super) fn atomic_yield(op: Op<'_>) -> Verdict {
 }
 
 pub(super) fn global(op: Op<'_>) -> Verdict {
-    let Some(ty) = op.attr("type").and_then(Attr::as_type) else { return Ok(()) };
+    let Some(ty) = type_attr(op, "type") else { return Ok(()) };
     ensure!(op, ty.has_static_shape(), "type should be static shaped memref, but got '{ty}'");
     let Some(value) = op.attr("initial_value").filter(|value| *value.kind() != AttrKind::Unit) else { return Ok(()) };
     let Some(found) = value.ty().filter(|_| value.is_elements()) else {
@@ -203,7 +199,7 @@ pub(super) fn get_global(op: Op<'_>) -> Verdict {
         return Err(op.error(format!("'{name}' does not reference a valid global memref")).with_code(Code::Symbol));
     };
     let result = op.result(0).ty();
-    if let Some(declared) = global.attr("type").and_then(Attr::as_type) {
+    if let Some(declared) = type_attr(global, "type") {
         ensure!(
             op,
             declared == result,

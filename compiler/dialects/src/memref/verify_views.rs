@@ -10,8 +10,9 @@ use super::layout::{
     canonical_layout, collapsed_type, expanded_type, has_identity_layout, subview_type, transposed_type,
 };
 use super::verify::same_space_and_element;
-use crate::shaped::checks::{self, SliceMismatch, numbers, written_groups};
+use crate::shaped::checks::{self, SliceMismatch, written_groups};
 use crate::shaped::{Slice, reassociation};
+use crate::shared::query::numbers;
 
 /// Whether a `memref.cast` between these types is valid.
 pub fn can_cast(from: Type, to: Type) -> bool {

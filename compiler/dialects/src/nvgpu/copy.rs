@@ -5,7 +5,8 @@ use rilm_ir::{Attr, Op, Type, Verdict, ensure, ensure_plain};
 use rilm_syntax::Hooks;
 
 use super::{SHARED, described, element_width};
-use crate::gpu::{has_unit_last_stride, is_shared};
+use crate::gpu::is_shared;
+use crate::memref::has_unit_last_stride;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("device_async_copy").verify(copy);

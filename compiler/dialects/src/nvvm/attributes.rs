@@ -4,6 +4,7 @@ use rilm_ir::{Attr, AttrKind, Instance, NamedAttr, Op, Type, Verdict, ensure, en
 use rilm_ods::traits::TraitSpec;
 use rilm_syntax::Hooks;
 
+use crate::shared::query::{dict_at, items};
 use crate::shared::{Refusal, require};
 
 pub(super) fn register(hooks: &mut Hooks) {
@@ -75,8 +76,7 @@ fn verify_on_argument(op: Op<'_>, index: usize, NamedAttr { name, value }: &Name
         "'\"{name}\"' attribute must be present only on kernel arguments"
     );
     ensure_plain!(op, *value == Attr::unit(), "'\"{name}\"' must be a unit attribute");
-    let by_value =
-        op.attr("arg_attrs").and_then(|attrs| find_attr(attrs.as_array()?.get(index)?.as_dict()?, "llvm.byval"));
+    let by_value = find_attr(dict_at(op, "arg_attrs", index), "llvm.byval");
     ensure_plain!(
         op,
         by_value.is_some(),
@@ -91,7 +91,7 @@ fn numbers(text: &str) -> impl Iterator<Item = u32> {
 
 /// That the chip of each `#nvvm.target` of a `gpu.module` has all the ops in it.
 pub(crate) fn verify_module(module: Op<'_>) -> Verdict {
-    let targets = module.attr("targets").and_then(Attr::as_array).unwrap_or_default();
+    let targets = items(module.attr("targets"));
     for target in targets.iter().filter_map(|target| target.instance_of("nvvm.target")) {
         if target.param("verifyTarget").and_then(Attr::as_int) == Some(0) {
             continue;

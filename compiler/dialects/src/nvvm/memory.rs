@@ -4,7 +4,7 @@ use rilm_ir::{Op, Result, Type, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::Hooks;
 
 use super::{CLUSTER, CONSTANT, GENERIC, GLOBAL, LOCAL, Registers, SHARED, case, has, sizes, space};
-use crate::shaped::syntax::verifiers;
+use crate::shared::tables::verifiers;
 
 pub(super) fn register(hooks: &mut Hooks) {
     verifiers(

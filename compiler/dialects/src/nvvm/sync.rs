@@ -4,7 +4,7 @@ use rilm_ir::{Op, Type, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::Hooks;
 
 use super::{CLUSTER, case, has, members, space};
-use crate::shaped::syntax::verifiers;
+use crate::shared::tables::verifiers;
 
 pub(super) fn register(hooks: &mut Hooks) {
     let arrivals =

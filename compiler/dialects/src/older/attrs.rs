@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 use rilm_ir::{AffineMap, Attr, Result, find_attr};
-use rilm_syntax::TokenKind::{Colon, Comma, Eof, Equal, Greater, Hash, LBrace, LSquare, Less, Question, RSquare};
+use rilm_syntax::TokenKind::{Colon, Comma, Equal, Greater, Hash, LBrace, LSquare, Less, Question, RSquare};
 use rilm_syntax::{Delimiter, Parser};
 
-use super::text::{bracketed, mismatch};
+use super::text::{bracketed, mismatch, refuse, text_until, type_after};
 
 /// `#sparse_tensor.encoding<{ dimLevelType = ["dense", "compressed"], dimOrdering = ... }>`, or with `lvlTypes`.
 pub fn sparse_encoding(p: &mut Parser<'_>) -> Result<String> {
@@ -88,6 +88,17 @@ pub fn segment_sizes(p: &mut Parser<'_>) -> Result<String> {
     }
 }
 
+/// `opaque<"elided_large_const", "0xDEADBEEF">` and any `: type`, which stood for elements that were left out.
+pub fn opaque_elements(p: &mut Parser<'_>) -> Result<String> {
+    let start = p.bump().span();
+    let [dialect, bytes] = &p.list(Delimiter::Angle, Parser::string)?[..] else { return mismatch(p) };
+    if !matches!(&**dialect, b"" | b"_" | b"elided_large_const") || **bytes != *b"0xDEADBEEF" {
+        return refuse(p, start, "only the dialect that wrote 'opaque' elements can decode them");
+    }
+    let ty = if p.at(Colon) { format!(" : {}", type_after(p, Colon)?.1) } else { String::new() };
+    Ok(format!("dense_resource<__elided__>{ty}"))
+}
+
 fn respelled(text: &str) -> String {
     text.replace("!spv.", "!spirv.").replace("#spv.", "#spirv.")
 }
@@ -113,20 +124,13 @@ fn fields(p: &mut Parser<'_>) -> Result<String> {
         .join(", "))
 }
 
-fn skip_part(p: &mut Parser<'_>) -> Result {
-    while !matches!(p.token().kind, Comma | Greater | Eof) {
-        p.bump();
-    }
-    Ok(())
-}
-
 /// Its limits were a dictionary.
 pub fn target_env(p: &mut Parser<'_>) -> Result<String> {
     p.bump();
     let parts = p.list(Delimiter::Angle, |p| match p.token().kind {
         LBrace => Ok(format!("#spirv.resource_limits<{}>", fields(p)?)),
         Hash => spirv_symbol(p),
-        _ => Ok(p.spelled(skip_part)?.1),
+        _ => text_until(p, &[Comma, Greater]),
     })?;
     Ok(format!("#spirv.target_env<{}>", parts.join(", ")))
 }

@@ -1,6 +1,7 @@
 //! What MLIR 13 to 21 wrote, and what it is today: one table, and the rewrites of the syntax that changed.
 
 mod attrs;
+mod llvm;
 mod ops;
 mod text;
 mod tosa;
@@ -125,12 +126,21 @@ const OPS: &[(&str, &str, Change)] = &[
     ("vector.multi_reduction", "vector.multi_reduction", Syntax(ops::reduction::<true>)),
     ("vector.reduction", "vector.reduction", Syntax(ops::reduction::<false>)),
     ("vector.splat", "vector.broadcast", Syntax(ops::splat)),
+    ("llvm.getelementptr", "llvm.getelementptr", Syntax(llvm::address)),
+    ("llvm.load", "llvm.load", Syntax(llvm::load)),
+    ("llvm.mlir.null", "llvm.mlir.zero", Name),
+    ("llvm.store", "llvm.store", Syntax(llvm::store)),
     ("tosa.div", "tosa.intdiv", Name),
     ("tosa.int_div", "tosa.intdiv", Name),
 ];
 
 /// Attributes and types by their first token, and entries of dictionaries by their key.
 const VALUES: &[(Site, &str, &str, Rewrite)] = &[
+    (Site::Value, "!llvm.ptr", "!llvm.ptr", llvm::pointer),
+    (Site::Value, "!llvm.vec", "vector<...>", llvm::vector),
+    (Site::Value, "ptr", "ptr", llvm::pointer),
+    (Site::Value, "vec", "vector<...>", llvm::vector),
+    (Site::Value, "opaque", "dense_resource<__elided__>", attrs::opaque_elements),
     (Site::Value, "#sparse_tensor.encoding", "map = ...", attrs::sparse_encoding),
     (Site::Value, "#spv.target_env", "#spirv.target_env", attrs::target_env),
     (Site::Value, "#vector.kind", "maxnumf or minnumf", attrs::combining_kind),
@@ -167,7 +177,7 @@ fn op_spelling(name: &str) -> Option<Spelling> {
         Some((_, today, Name)) => ((*today).into(), None, false),
         Some((_, today, Syntax(rewrite))) => ((*today).into(), Some(*rewrite), false),
         Some((_, today, Meaning(rewrite))) => ((*today).into(), Some(*rewrite), true),
-        None if tosa::has_changed(name) => (name.to_owned().into(), Some(tosa::op as Rewrite), true),
+        None if tosa::changed(name).is_some() => (name.to_owned().into(), Some(tosa::op as Rewrite), true),
         None => (with_new_prefix(name)?.into(), None, false),
     };
     Some(Spelling { today, rewrite, is_eager })

@@ -7,14 +7,14 @@ use rilm_syntax::{Delimiter, Parser, TokenKind};
 
 use super::attrs::today_kind;
 use super::text::{bracketed, dict, mismatch, one_line, operand, spaced, type_after};
+use crate::shared::types::tensor_of;
 
 fn container(ty: Type) -> &'static str {
     if ty.is_memref() { "memref" } else { "tensor" }
 }
 
 fn tensor_like(memref: Type) -> Type {
-    let element = memref.element();
-    memref.ranked_shape().map_or(Type::new(TypeKind::UnrankedTensor { element }), |shape| Type::tensor(shape, element))
+    tensor_of(memref.ranked_shape(), memref.element())
 }
 
 fn operand_pair(p: &mut Parser<'_>, delimiter: Delimiter) -> Result<(String, String)> {

@@ -1,11 +1,16 @@
 //! Reading the parts of an old op as text, to put together again in today's order.
 
-use rilm_ir::{Result, Type};
+use rilm_ir::{Code, Result, Span, Type};
 use rilm_syntax::{Parser, TokenKind};
 
 /// The text is not the old form. Nobody sees this error.
 pub fn mismatch<T>(p: &Parser<'_>) -> Result<T> {
     Err(p.error("not an older spelling"))
+}
+
+/// The text is the old form, but nothing today is known to mean the same.
+pub fn refuse<T>(p: &Parser<'_>, span: Span, why: &str) -> Result<T> {
+    Err(p.plain_error_at(span, format!("this older form cannot be upgraded: {why}")).with_code(Code::OldSpelling))
 }
 
 pub fn operand(p: &mut Parser<'_>) -> Result<String> {
@@ -47,6 +52,24 @@ pub fn bracketed(p: &mut Parser<'_>, open: TokenKind, close: TokenKind) -> Resul
         while depth > 0 {
             let kind = if p.at(TokenKind::Eof) { return mismatch(p) } else { p.bump().kind };
             depth += i32::from(kind == open) - i32::from(kind == close);
+        }
+        Ok(())
+    };
+    Ok(one_line(&p.spelled(skip)?.1))
+}
+
+/// The text up to the next of `ends` that stands outside brackets.
+pub fn text_until(p: &mut Parser<'_>, ends: &[TokenKind]) -> Result<String> {
+    use TokenKind::{Eof, Greater, LBrace, LParen, LSquare, Less, RBrace, RParen, RSquare};
+    let skip = |p: &mut Parser<'_>| {
+        let mut depth = 0;
+        while depth > 0 || !ends.contains(&p.token().kind) {
+            match p.bump().kind {
+                Less | LBrace | LParen | LSquare => depth += 1,
+                Greater | RBrace | RParen | RSquare if depth > 0 => depth -= 1,
+                Greater | RBrace | RParen | RSquare | Eof => return mismatch(p),
+                _ => {}
+            }
         }
         Ok(())
     };

@@ -8,7 +8,8 @@ use rilm_ods::format::Group;
 use rilm_syntax::format::{Directive, Parts, Slot, Slots};
 use rilm_syntax::{Argument, Delimiter, Hooks, Parser, Print, Printer, RegionStyle, TokenKind};
 
-use crate::shared::pieces::{items, parenthesized, parse_symbol_ref};
+use crate::shared::query::items;
+use crate::shared::syntax::{parenthesized, parse_symbol_ref};
 
 /// Each keyword with the stem of its names in ODS, in the order of the text and of the region's arguments.
 const CLAUSES: [(&str, &str); 9] = [

@@ -1,10 +1,11 @@
 //! Canonical loops, the handles that name them, and the transformations that take those.
 
-use rilm_ir::{Op, Result, Type, Value, Verdict, ensure};
+use rilm_ir::{Op, Region, Result, Type, Value, Verdict, ensure};
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
+use rustc_hash::FxHashMap;
 
-use crate::shared::pieces::{parenthesized, print_typed};
+use crate::shared::syntax::{parenthesized, print_typed};
 
 const LOOP: &str = "omp.canonical_loop";
 
@@ -91,10 +92,9 @@ fn position(op: Op<'_>) -> String {
             end_nest(&mut name, &mut depth);
             name += &format!("_r{}", region.index());
         }
-        let mut containers = region.ops().filter(|sibling| sibling.regions().len() > 0);
-        if containers.clone().nth(1).is_some() {
+        if let Some(position) = position_among_containers(step, region) {
             end_nest(&mut name, &mut depth);
-            name += &format!("_s{}", containers.position(|sibling| sibling == step).unwrap_or(0));
+            name += &format!("_s{position}");
         } else if step == op && depth == 0 && level > 0 && step.parent().is_some_and(|it| it.regions().len() == 1) {
             name += "_s0";
         }
@@ -102,6 +102,13 @@ fn position(op: Op<'_>) -> String {
     }
     end_nest(&mut name, &mut depth);
     name
+}
+
+/// Where an op stands among the ops with regions in its region, unless it is the only one.
+fn position_among_containers(op: Op<'_>, region: Region<'_>) -> Option<usize> {
+    let containers = || region.ops().filter(|sibling| sibling.regions().len() > 0).map(Op::id).zip(0..);
+    let positions = region.ops().next()?.memoized("containers of its region", || FxHashMap::from_iter(containers()));
+    positions.get(&op.id()).copied().filter(|_| positions.len() > 1)
 }
 
 fn generates((user, index): (Op<'_>, usize)) -> bool {

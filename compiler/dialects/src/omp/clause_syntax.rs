@@ -6,7 +6,8 @@ use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Delimiter, Hooks, Parser, Print, Printer, TokenKind};
 
 use crate::shared::enum_case;
-use crate::shared::pieces::{items, parse_symbol_ref, parse_typed, print_typed, slot_case};
+use crate::shared::query::items;
+use crate::shared::syntax::{parse_symbol_ref, parse_typed, print_typed, slot_case};
 
 /// The bits of a synchronization hint, from the lowest.
 const HINTS: [&str; 4] = ["uncontended", "contended", "nonspeculative", "speculative"];

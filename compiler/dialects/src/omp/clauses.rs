@@ -4,9 +4,8 @@ use itertools::Itertools;
 use rilm_ir::{Attr, Code, Op, Result, Verdict, bail, ensure, ensure_plain};
 
 use super::case;
-use crate::shaped::checks::numbers;
 use crate::shared::function;
-use crate::shared::pieces::{items, type_attr};
+use crate::shared::query::{items, numbers, type_attr};
 
 /// The rules of `allocate`, `depend`, `hint` and the three kinds of reduction.
 pub(super) fn common(op: Op<'_>) -> Verdict {

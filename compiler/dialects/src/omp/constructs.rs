@@ -4,10 +4,10 @@ use rilm_ir::{Block, Flag, Op, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::Hooks;
 
 use super::loops::COMPOSITE;
-use super::{case, clauses, enclosing, has, is_omp};
-use crate::shaped::syntax::verifiers;
+use super::{case, clauses, has, is_omp};
 use crate::shared::atomic;
-use crate::shared::pieces::{has_parent, is_opaque};
+use crate::shared::query::{ancestor, has_parent, is_opaque};
+use crate::shared::tables::verifiers;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks
@@ -135,7 +135,7 @@ fn cancellation(op: Op<'_>) -> Verdict {
 
 fn ordered(op: Op<'_>) -> Verdict {
     let has_region = op.is("omp.ordered.region");
-    let Some(wrapper) = enclosing(op, "omp.loop_nest").and_then(Op::parent) else {
+    let Some(wrapper) = ancestor(op, "omp.loop_nest").and_then(Op::parent) else {
         ensure!(op, has_region, "must be nested inside of a loop");
         return Ok(());
     };
@@ -148,7 +148,7 @@ fn ordered(op: Op<'_>) -> Verdict {
     } else {
         ensure!(op, wrapper.is("omp.simd"), "must be nested inside of a worksharing, simd or worksharing simd loop");
     }
-    let depth = enclosing(op, "omp.wsloop").map(|around| around.int_attr("ordered"));
+    let depth = ancestor(op, "omp.wsloop").map(|around| around.int_attr("ordered"));
     ensure!(
         op,
         has_region || depth == Some(op.int_attr("doacross_num_loops")),
@@ -163,7 +163,7 @@ fn scan(op: Op<'_>) -> Verdict {
         has(op, "inclusive_vars") != has(op, "exclusive_vars"),
         "Exactly one of EXCLUSIVE or INCLUSIVE clause is expected"
     );
-    let mut loops = ["omp.wsloop", "omp.simd"].into_iter().filter_map(|name| enclosing(op, name));
+    let mut loops = ["omp.wsloop", "omp.simd"].into_iter().filter_map(|name| ancestor(op, name));
     ensure_plain!(
         op,
         loops.any(|around| case(around, "reduction_mod") == Some("inscan")),

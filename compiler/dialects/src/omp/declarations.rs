@@ -6,7 +6,7 @@ use rilm_syntax::Hooks;
 
 use super::case;
 use crate::shared::atomic::{is_pointer_like, pointee};
-use crate::shared::pieces::{is_opaque, last_op, type_attr};
+use crate::shared::query::{is_opaque, last_op, type_attr};
 
 const YIELD: &str = "omp.yield";
 

@@ -4,10 +4,10 @@ use itertools::Itertools;
 use rilm_ir::{Attr, Op, Result, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
 
-use super::{case, clauses, enclosing, has};
-use crate::shaped::checks::numbers;
-use crate::shaped::syntax::verifiers;
-use crate::shared::pieces::{items, parenthesized, same_types};
+use super::{case, clauses, has};
+use crate::shared::query::{ancestor, items, numbers, same_types};
+use crate::shared::syntax::{parenthesized, parse_flag};
+use crate::shared::tables::verifiers;
 
 pub(super) const COMPOSITE: &str = "omp.composite";
 const WRAPPER: &str = "LoopWrapperInterface";
@@ -48,9 +48,7 @@ fn parse_nest(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     bounds(p, state)?;
     p.expect_keyword("to")?;
     bounds(p, state)?;
-    if p.eat_keyword("inclusive") {
-        state.set_attr(INCLUSIVE, Attr::unit());
-    }
+    parse_flag(p, state, "inclusive", INCLUSIVE);
     p.expect_keyword("step")?;
     bounds(p, state)?;
     if p.eat_keyword("collapse")
@@ -216,6 +214,6 @@ fn taskloop(op: Op<'_>) -> Verdict {
 }
 
 fn workshare(op: Op<'_>) -> Verdict {
-    ensure!(op, enclosing(op, "omp.workshare").is_some(), "must be nested in an omp.workshare");
+    ensure!(op, ancestor(op, "omp.workshare").is_some(), "must be nested in an omp.workshare");
     Ok(())
 }

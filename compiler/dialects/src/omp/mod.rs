@@ -36,7 +36,3 @@ fn has(op: Op<'_>, name: &str) -> bool {
 fn case(op: Op<'_>, name: &str) -> Option<&'static str> {
     op.attr(name).and_then(Attr::enum_keyword)
 }
-
-fn enclosing<'m>(op: Op<'m>, name: &str) -> Option<Op<'m>> {
-    op.ancestors().find(|around| around.is(name))
-}

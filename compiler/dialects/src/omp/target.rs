@@ -6,10 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::bindings::arguments_of;
 use super::clause_syntax::map_words;
-use super::{clauses, enclosing, has};
-use crate::shaped::checks::numbers;
-use crate::shaped::syntax::trailing_operands;
-use crate::shared::pieces::{is_opaque, parenthesized, print_typed};
+use super::{clauses, has};
+use crate::shared::query::{ancestor, holds_op, is_opaque, numbers};
+use crate::shared::syntax::{parenthesized, print_typed, trailing_operands};
 
 const MAP: &str = "omp.map.info";
 const ALLOCATED: &str = "in_type";
@@ -125,10 +124,6 @@ fn target(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
-fn holds(op: Op<'_>, name: &str) -> bool {
-    op.try_walk(&mut |inner| if inner.is(name) { Err(()) } else { Ok(()) }).is_err()
-}
-
 /// What the host evaluates may only say how the kernel is launched.
 fn target_region(op: Op<'_>) -> Verdict {
     let teams = op.children().filter(|child| child.is("omp.teams")).count();
@@ -136,14 +131,14 @@ fn target_region(op: Op<'_>) -> Verdict {
     for argument in arguments_of(op, "host_eval").iter() {
         for user in argument.users().filter(|&user| !is_opaque(user)) {
             let is_among = |names: &[&str]| names.iter().any(|name| user.values(name).ids().contains(&argument.id()));
-            let is_distributed = || enclosing(user, "omp.distribute").or_else(|| enclosing(user, "omp.loop")).is_some();
+            let is_distributed = || ancestor(user, "omp.distribute").or_else(|| ancestor(user, "omp.loop")).is_some();
             let (is_legal, role) = match user.name() {
                 "omp.teams" => (
                     is_among(&["num_teams_lower", "num_teams_upper", "thread_limit"]),
                     "'num_teams' and 'thread_limit' in 'omp.teams'",
                 ),
                 "omp.parallel" => (
-                    is_among(&["num_threads"]) && holds(user, "omp.loop_nest"),
+                    is_among(&["num_threads"]) && holds_op(user, |inner| inner.is("omp.loop_nest")),
                     "'num_threads' in 'omp.parallel' when representing target SPMD",
                 ),
                 "omp.loop_nest" => (

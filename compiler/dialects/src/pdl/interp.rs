@@ -5,8 +5,9 @@ use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{Hooks, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
 
 use super::{RANGE, may_infer_results, range_of};
-use crate::shared::pieces::{parenthesized, parse_typed_list, print_typed, text, wrapped};
+use crate::shared::query::{text, wrapped};
 use crate::shared::signature;
+use crate::shared::syntax::{parenthesized, parse_typed_list, print_typed};
 
 pub(crate) fn register(hooks: &mut Hooks) {
     hooks.op("func").syntax(signature::parse_function, signature::print_function);

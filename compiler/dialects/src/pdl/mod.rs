@@ -7,7 +7,8 @@ use rilm_ir::{Attr, Instance, Op, Result, Type, Verdict, bail};
 use rilm_syntax::format::{Directive, Parts, Slots};
 use rilm_syntax::{AttrPrinter, Hooks, Parser, Print, Printer, TokenKind};
 
-use crate::shared::pieces::{is_a, parse_named_operands, print_named_operands, wrapped};
+use crate::shared::query::{is_a, wrapped};
+use crate::shared::syntax::{parse_named_operands, print_named_operands};
 
 const RANGE: &str = "pdl.range";
 const ELEMENTS: [&str; 4] = ["attribute", "operation", "type", "value"];

@@ -6,8 +6,8 @@ use rilm_syntax::Hooks;
 use rustc_hash::FxHashSet;
 
 use super::{RANGE, is_operation, may_infer_results, verify_range};
-use crate::shaped::syntax::verifiers;
-use crate::shared::pieces::{has_parent, is_a, items, last_op, text};
+use crate::shared::query::{has_parent, is_a, items, last_op, text};
+use crate::shared::tables::verifiers;
 
 const PATTERN: &str = "pdl.pattern";
 const REWRITE: &str = "pdl.rewrite";
@@ -114,7 +114,9 @@ fn unknown_result_type(op: Op<'_>) -> Option<String> {
             )
         });
     }
-    let is_matched = |ty: Op<'_>| users(ty).any(|user| user.block() != op.block() && is_input(user));
+    let is_matched = |ty: Op<'_>| {
+        *ty.memoized("is a matched type", || users(ty).any(|user| !has_parent(user, REWRITE) && is_input(user)))
+    };
     let is_free = |ty: Op<'_>| matches!(ty.name(), "pdl.type" | "pdl.types") && !is_constant(ty) && !is_matched(ty);
     let index = types.iter().position(|ty| ty.defining_op().is_some_and(is_free))?;
     Some(format!("result type #{index} was not constrained"))

@@ -8,7 +8,7 @@ use rilm_ir::Type;
 use rilm_ir::check::Function;
 use rilm_syntax::Hooks;
 
-pub use self::types::{Granularity, Quantized};
+pub use self::types::Quantized;
 
 pub(crate) fn register(hooks: &mut Hooks) {
     hooks.ops(&["qcast", "dcast"], |op| op.verify(casts::float_cast));

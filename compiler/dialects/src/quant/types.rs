@@ -23,7 +23,7 @@ pub(super) const PARAMETERS: usize = Parameter::ScalesShape as usize + 1;
 
 /// Which elements share a scale.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Granularity<'a> {
+pub(super) enum Granularity<'a> {
     PerTensor,
     PerAxis(i64),
     /// Dimensions, each with the size of its blocks.
@@ -61,12 +61,12 @@ impl<'a> Quantized<'a> {
         Some(if self.is_signed() { storage } else { Type::new(TypeKind::Int(storage.width()?, Signedness::Unsigned)) })
     }
 
-    pub fn expressed(self) -> Option<Type> {
+    pub(super) fn expressed(self) -> Option<Type> {
         self.get(Parameter::Expressed)?.as_type()
     }
 
     /// `None` unless the type is uniform.
-    pub fn granularity(self) -> Option<Granularity<'a>> {
+    pub(super) fn granularity(self) -> Option<Granularity<'a>> {
         (self.0.def.name == "quant.uniform").then(|| match self.get(Parameter::Axes) {
             None => Granularity::PerTensor,
             Some(axes) => match axes.as_int() {
@@ -76,7 +76,7 @@ impl<'a> Quantized<'a> {
         })
     }
 
-    pub fn is_per_tensor(self) -> bool {
+    pub(crate) fn is_per_tensor(self) -> bool {
         self.granularity() == Some(Granularity::PerTensor)
     }
 }

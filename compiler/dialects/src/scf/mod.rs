@@ -6,6 +6,7 @@ mod verify;
 use rilm_syntax::Hooks;
 use rilm_syntax::format::Directive;
 
+use crate::shared::switch::verify_case_regions;
 use crate::shared::{control_syntax, loop_like, region_branch};
 
 /// For each list of an `scf.forall`: what messages call an entry, its attribute, and its operands.
@@ -37,7 +38,7 @@ pub(crate) fn register(hooks: &mut Hooks) {
         .syntax(syntax::parse_in_parallel, syntax::print_in_parallel)
         .verify(verify::in_parallel);
     hooks.op("if").syntax(syntax::parse_if, syntax::print_if).verify(verify::conditional);
-    hooks.op("index_switch").verify(verify::index_switch);
+    hooks.op("index_switch").verify(|op| verify_case_regions(op, "scf.yield"));
     hooks.directive("SwitchCases", switch_cases());
     hooks.op("parallel").syntax(syntax::parse_parallel, syntax::print_parallel).verify(verify::parallel);
     hooks.op("reduce").verify_regions(verify::reduce);

@@ -5,33 +5,13 @@ use rilm_syntax::format::{Parts, Slots};
 use rilm_syntax::{Argument, Delimiter, OpState, Operand, Parser, Print, Printer, RegionStyle, TokenKind};
 
 use super::FORALL_BOUNDS;
-use crate::shared::control_syntax::{parse_branches, print_branches, print_initializers};
+use crate::shared::control_syntax::{
+    parse_branches, parse_terminated_body, print_branches, print_initializers, print_result_list, print_yielding,
+    yielding_style,
+};
 use crate::shared::directives::{IndexList, print_indices};
-
-fn flag(p: &mut Parser<'_>, state: &mut OpState, keyword: &str, attr: &'static str) {
-    if p.eat_keyword(keyword) {
-        state.set_attr(attr, Attr::unit());
-    }
-}
-
-/// The body, which gets its implicit terminator, and the attributes after it.
-fn parse_body(p: &mut Parser<'_>, state: &mut OpState, arguments: &[Argument]) -> Result {
-    let body = p.region(state, arguments)?;
-    p.ensure_terminator(state, body);
-    p.optional_dict(&mut state.attrs)
-}
-
-/// Hides the terminator of an op without results.
-fn body_style(op: Op<'_>) -> RegionStyle {
-    RegionStyle::WITHOUT_ARGUMENTS.with_terminators(!op.results().is_empty())
-}
-
-/// ` -> (types)`, or nothing.
-fn print_result_list(p: &mut Printer<'_>, op: Op<'_>) {
-    if !op.results().is_empty() {
-        p.delimited(" -> (", op.results().types(), ")", |p, ty| p.ty(ty));
-    }
-}
+use crate::shared::query::numbers;
+use crate::shared::syntax::parse_flag;
 
 fn typed(arguments: Vec<Argument>, types: impl IntoIterator<Item = Type>) -> impl Iterator<Item = Argument> {
     arguments.into_iter().zip(types).map(|(mut argument, ty)| {
@@ -54,7 +34,7 @@ const SEPARATORS: [&str; 3] = ["=", "to", "step"];
 
 pub(super) fn parse_execute_region(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.result_types = p.optional_arrow_type_list()?;
-    flag(p, state, "no_inline", "no_inline");
+    parse_flag(p, state, "no_inline", "no_inline");
     p.region(state, &[])?;
     p.optional_dict(&mut state.attrs)
 }
@@ -67,7 +47,7 @@ pub(super) fn print_execute_region(p: &mut Printer<'_>, op: Op<'_>) {
 }
 
 pub(super) fn parse_for(p: &mut Parser<'_>, state: &mut OpState) -> Result {
-    flag(p, state, "unsigned", "unsignedCmp");
+    parse_flag(p, state, "unsigned", "unsignedCmp");
     let counter = p.operand()?;
     let mut bounds = [counter; 3];
     for (bound, separator) in bounds.iter_mut().zip(SEPARATORS) {
@@ -87,7 +67,7 @@ pub(super) fn parse_for(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.operands_of(&bounds, ty);
     p.resolve(state, &inits, &types, state.name_span)?;
     let arguments: Vec<_> = std::iter::once(Argument::new(counter, ty)).chain(typed(carried, types)).collect();
-    parse_body(p, state, &arguments)
+    parse_terminated_body(p, state, &arguments)
 }
 
 pub(super) fn print_for(p: &mut Printer<'_>, op: Op<'_>) {
@@ -104,7 +84,7 @@ pub(super) fn print_for(p: &mut Printer<'_>, op: Op<'_>) {
     if !op.operand(0).ty().is_index() {
         p.delimited(" : ", [op.operand(0).ty()], " ", |p, ty| p.ty(ty));
     }
-    p.region(op.region(0), body_style(op));
+    p.region(op.region(0), yielding_style(op));
     p.attr_dict(op, &["unsignedCmp"]);
 }
 
@@ -139,13 +119,13 @@ pub(super) fn parse_forall(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     }
     segments.push(state.result_types.len());
     state.set_segment_sizes(&segments);
-    parse_body(p, state, &arguments)
+    parse_terminated_body(p, state, &arguments)
 }
 
 pub(super) fn print_forall(p: &mut Printer<'_>, op: Op<'_>) {
     let list = |index: usize| {
         let (_, statics, dynamics) = FORALL_BOUNDS[index];
-        (op.attr(statics).and_then(Attr::as_dense_array).unwrap_or_default(), op.values(dynamics))
+        (numbers(op, statics), op.values(dynamics))
     };
     let all_are = |index, wanted| {
         let (numbers, values) = list(index);
@@ -166,8 +146,7 @@ pub(super) fn print_forall(p: &mut Printer<'_>, op: Op<'_>) {
     }
     print_initializers(p, " shared_outs", arguments.slice(rank..), op.values("outputs"));
     print_result_list(p, op);
-    p.str(" ");
-    p.region(op.region(0), body_style(op));
+    print_yielding(p, op, op.region(0));
     let [lower, upper, steps] = FORALL_BOUNDS.map(|(_, name, _)| name);
     p.attr_dict(op, &[OPERAND_SEGMENTS, lower, upper, steps]);
 }
@@ -179,8 +158,7 @@ pub(super) fn parse_in_parallel(p: &mut Parser<'_>, state: &mut OpState) -> Resu
 }
 
 pub(super) fn print_in_parallel(p: &mut Printer<'_>, op: Op<'_>) {
-    p.str(" ");
-    p.region(op.region(0), body_style(op));
+    print_yielding(p, op, op.region(0));
     p.attr_dict(op, &[]);
 }
 
@@ -194,7 +172,7 @@ pub(super) fn print_if(p: &mut Printer<'_>, op: Op<'_>) {
     p.str(" ");
     p.value(op.operand(0));
     print_result_list(p, op);
-    print_branches(p, op, body_style(op));
+    print_branches(p, op, yielding_style(op));
 }
 
 pub(super) fn parse_parallel(p: &mut Parser<'_>, state: &mut OpState) -> Result {
@@ -206,7 +184,7 @@ pub(super) fn parse_parallel(p: &mut Parser<'_>, state: &mut OpState) -> Result 
     let inits = if p.eat_keyword("init") { p.operand_list(Delimiter::Paren)? } else { Vec::new() };
     let types = p.optional_arrow_type_list()?;
     state.set_segment_sizes(&[counters.len(), counters.len(), counters.len(), inits.len()]);
-    parse_body(p, state, &counters)?;
+    parse_terminated_body(p, state, &counters)?;
     p.resolve(state, &inits, &types, state.name_span)?;
     state.result_types = types;
     Ok(())

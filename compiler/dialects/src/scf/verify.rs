@@ -1,9 +1,9 @@
 //! The verifiers of the loops and branches.
 
-use itertools::Itertools;
-use rilm_ir::{Attr, Block, Focus, Op, OpKind, Region, Result, Verdict, bail, ensure};
+use rilm_ir::{Attr, Block, Focus, Op, Region, Result, Value, Verdict, bail, ensure};
 
 use crate::shared::loop_like::Carried;
+use crate::shared::query::{attr_implements, is_opaque, items, last_op, numbers};
 use crate::shared::region_branch::{Target, verify_edges, verify_exits, verify_loop};
 use crate::shared::{first_mismatch, strided};
 
@@ -11,7 +11,7 @@ use crate::shared::{first_mismatch, strided};
 fn terminator<'m>(op: Op<'m>, region: Region<'m>, name: &str, message: &str) -> Result<Option<Op<'m>>> {
     match region.entry().and_then(Block::last) {
         Some(last) if last.is(name) => Ok(Some(last)),
-        Some(last) if last.def().kind == OpKind::Opaque => Ok(None),
+        Some(last) if is_opaque(last) => Ok(None),
         Some(last) => Err(op.error(format!("{message} '{name}'")).with_note(last.span(), "terminator here")),
         None => Err(op.error(format!("{message} '{name}'"))),
     }
@@ -62,8 +62,8 @@ pub(super) fn forall(op: Op<'_>) -> Verdict {
 }
 
 fn mapping(op: Op<'_>, rank: usize) -> Verdict {
-    let entries = op.attr("mapping").and_then(Attr::as_array).unwrap_or_default();
-    let is_mask = |entry: &&Attr| entry.instance().is_some_and(|it| it.def.implements("DeviceMaskingAttrInterface"));
+    let entries = items(op.attr("mapping"));
+    let is_mask = |entry: &&Attr| attr_implements(entry, "DeviceMaskingAttrInterface");
     let masks = entries.iter().filter(is_mask).count();
     ensure!(op, entries.is_empty() || entries.len() - masks == rank, "mapping attribute size must match op rank");
     ensure!(op, masks <= 1, "\"mapping\" supports at most one device masking attribute");
@@ -72,11 +72,11 @@ fn mapping(op: Op<'_>, rank: usize) -> Verdict {
 
 pub(super) fn in_parallel(op: Op<'_>) -> Verdict {
     let Some(forall) = op.parent().filter(|parent| parent.is("scf.forall")) else { return Ok(()) };
-    let shared = forall.region(0).args().slice(forall.ints_attr("staticLowerBound").len()..);
-    for child in op.children().filter(|child| child.def().kind != OpKind::Opaque) {
+    let counters = forall.region(0).args().slice(..numbers(forall, "staticLowerBound").len());
+    let is_output = |value: Value<'_>| value.argument_of() == forall.body() && !counters.ids().contains(&value.id());
+    for child in op.children().filter(|&child| !is_opaque(child)) {
         ensure!(op, child.implements("ParallelCombiningOpInterface"), "expected only ParallelCombiningOpInterface ops");
-        let is_shared =
-            child.values("dest").iter().all(|dest| dest.is_placeholder() || shared.ids().contains(&dest.id()));
+        let is_shared = child.values("dest").iter().all(|dest| dest.is_placeholder() || is_output(dest));
         ensure!(child, is_shared, "may only insert into an output block argument");
     }
     Ok(())
@@ -158,34 +158,8 @@ pub(super) fn while_loop(op: Op<'_>) -> Verdict {
 pub(super) fn while_edges(op: Op<'_>) -> Verdict {
     let [before, after] = [0, 1].map(|index| Target::region(index, op.region(index).args()));
     verify_edges(op, op, op.operands(), &[before])?;
-    if let Some(condition) = op.body().and_then(Block::last).filter(|last| last.is("scf.condition")) {
+    if let Some(condition) = last_op(op, 0).filter(|last| last.is("scf.condition")) {
         verify_edges(op, condition, condition.values("args"), &[Target::results(op), after])?;
     }
     verify_exits(op, op.region(1), &[before])
-}
-
-pub(super) fn index_switch(op: Op<'_>) -> Verdict {
-    let (cases, regions) = (op.ints_attr("cases"), op.regions().len() - 1);
-    ensure!(op, cases.len() == regions, "has {regions} case regions but {} case values", cases.len());
-    if let Some(repeated) = cases.iter().duplicates().next() {
-        bail!(op, "has duplicate case value: {repeated}");
-    }
-    for (index, region) in op.regions().enumerate() {
-        let Some(last) = region.entry().and_then(Block::last).filter(|last| last.def().kind != OpKind::Opaque) else {
-            continue;
-        };
-        ensure!(op, last.is("scf.yield"), "expected region to end with scf.yield, but got {}", last.name());
-        let name = || index.checked_sub(1).map_or("default region".to_owned(), |case| format!("case region #{case}"));
-        let (wanted, found) = (op.results().len(), last.operands().len());
-        if wanted != found {
-            let error =
-                op.error(format!("expected each region to return {wanted} values, but {} returns {found}", name()));
-            return Err(error.with_note(last.span(), "see yield operation here"));
-        }
-        if let Some((result, wanted, found)) = first_mismatch(op.results().types(), last.operands().types()) {
-            let error = op.error(format!("expected result #{result} of each region to be '{wanted}'"));
-            return Err(error.with_note(last.span(), format!("{} returns '{found}' here", name())));
-        }
-    }
-    Ok(())
 }

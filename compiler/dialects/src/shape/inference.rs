@@ -1,10 +1,11 @@
 //! The result types that the shape ops infer, and the written ones that agree with them.
 
 use rilm_ir::check::compatible_types;
-use rilm_ir::{Attr, DYNAMIC, Instance, OpInputs, Type, TypeKind};
+use rilm_ir::{Attr, DYNAMIC, OpInputs, Type};
 use rilm_syntax::Hooks;
 
 use super::{SHAPE, SIZE, holds_errors, is_extent, is_shape, is_size};
+use crate::shared::types::dialect_type;
 
 type Inferred = Result<Vec<Type>, String>;
 
@@ -24,8 +25,7 @@ pub(super) fn register(hooks: &mut Hooks) {
 }
 
 fn named(op: OpInputs<'_>, name: &str) -> Inferred {
-    let def = op.catalog.type_def(name).ok_or_else(String::new)?;
-    Ok(vec![Type::new(TypeKind::Dialect(Instance { def, params: Vec::new() }))])
+    Ok(vec![dialect_type(op.catalog, name, Vec::new()).ok_or("")?])
 }
 
 pub(super) fn extents(count: i64) -> Type {

@@ -7,7 +7,7 @@ mod verify;
 use rilm_ir::Type;
 use rilm_syntax::Hooks;
 
-use crate::shared::pieces::is_a;
+use crate::shared::query::is_a;
 
 const SHAPE: &str = "shape.shape";
 const SIZE: &str = "shape.size";

@@ -4,9 +4,10 @@ use rilm_ir::{Attr, Dense, Op, Result};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, RegionStyle};
 
 use super::inference::extents;
-use crate::shaped::syntax::print_types;
+use crate::shared::control_syntax::{parse_terminated_body, print_result_list, print_yielding};
 use crate::shared::signature;
 use crate::shared::symbol::NAME;
+use crate::shared::syntax::{print_symbol_name, print_types};
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("assuming").syntax(parse_assuming, print_assuming);
@@ -22,17 +23,13 @@ pub(super) fn register(hooks: &mut Hooks) {
 fn parse_assuming(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.operand(p.operand()?, p.registry.make_type("shape.witness", Vec::new()));
     state.result_types = p.optional_arrow_type_list()?;
-    let body = p.region(state, &[])?;
-    p.ensure_terminator(state, body);
-    p.optional_dict(&mut state.attrs)
+    parse_terminated_body(p, state, &[])
 }
 
 fn print_assuming(p: &mut Printer<'_>, op: Op<'_>) {
-    p.delimited(" ", op.operands().iter(), " ", Printer::value);
-    if !op.results().is_empty() {
-        p.delimited("-> (", op.results().types(), ") ", |p, ty| p.ty(ty));
-    }
-    p.region(op.region(0), RegionStyle::WITHOUT_ARGUMENTS.with_terminators(!op.results().is_empty()));
+    p.delimited(" ", op.operands().iter(), "", Printer::value);
+    print_result_list(p, op);
+    print_yielding(p, op, op.region(0));
     p.attr_dict(op, &[]);
 }
 
@@ -60,7 +57,7 @@ fn parse_library(p: &mut Parser<'_>, state: &mut OpState) -> Result {
 }
 
 fn print_library(p: &mut Printer<'_>, op: Op<'_>) {
-    p.delimited(" ", op.attr(NAME).and_then(Attr::as_bytes), "", |p, name| p.symbol_name(name));
+    print_symbol_name(p, op);
     p.attr_dict_with_keyword(op, &[NAME, "mapping"]);
     p.str(" ");
     p.region(op.region(0), RegionStyle::WITHOUT_ARGUMENTS);

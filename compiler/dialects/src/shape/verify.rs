@@ -5,8 +5,9 @@ use rilm_syntax::Hooks;
 use rustc_hash::FxHashSet;
 
 use super::{holds_errors, is_extent, is_shape, is_size};
-use crate::shaped::syntax::verifiers;
-use crate::shared::pieces::{is_opaque, same_types};
+use crate::shaped::checks::within_rank_limit;
+use crate::shared::query::{is_opaque, same_types};
+use crate::shared::tables::verifiers;
 use crate::shared::{cast, first_mismatch, region_branch};
 
 const LIBRARY: &str = "shape.function_library";
@@ -26,6 +27,7 @@ pub(super) fn register(hooks: &mut Hooks) {
         hooks,
         &[
             ("assuming_all", assuming_all),
+            ("const_shape", |op| within_rank_limit(op, "shape")),
             ("cstr_broadcastable", broadcastable),
             ("reduce", reduce),
             ("yield", yielded),

@@ -1,14 +1,11 @@
 //! Rules that several dialects apply to shaped types.
 
 use itertools::Itertools;
-use rilm_ir::{Attr, DYNAMIC, Op, Type, Verdict, ensure, ensure_plain};
+use rilm_ir::limits::MAX_RANK;
+use rilm_ir::{Attr, Code, DYNAMIC, Focus, Op, Type, Verdict, ensure, ensure_plain};
 
 use super::dropped_dims;
-
-/// A dense array attribute; empty if it is absent.
-pub(crate) fn numbers<'m>(op: Op<'m>, name: &str) -> &'m [i64] {
-    op.attr(name).and_then(Attr::as_dense_array).unwrap_or_default()
-}
+use crate::shared::query::{items, numbers};
 
 pub(crate) fn count_dynamic(numbers: &[i64]) -> usize {
     numbers.iter().filter(|&&number| number == DYNAMIC).count()
@@ -65,7 +62,7 @@ pub(crate) fn shape_operand(op: Op<'_>, noun: &str) -> Verdict {
 
 /// The dimensions in each group of a reassociation that has not been verified.
 pub(crate) fn written_groups(op: Op<'_>) -> impl ExactSizeIterator<Item = impl Iterator<Item = i64> + Clone> + Clone {
-    let groups = op.attr("reassociation").and_then(Attr::as_array).unwrap_or_default();
+    let groups = items(op.attr("reassociation"));
     groups.iter().map(|group| group.as_array().unwrap_or_default().iter().filter_map(Attr::as_int))
 }
 
@@ -116,4 +113,18 @@ pub(crate) fn dim_op(op: Op<'_>) -> Verdict {
     ensure_plain!(op, op.results().len() == 1, "expected single op result");
     ensure_plain!(op, op.result(0).ty().is_index(), "expect index result type");
     Ok(())
+}
+
+/// `1, 2, 3`, for a message.
+pub(crate) fn list(numbers: &[i64]) -> String {
+    numbers.iter().join(", ")
+}
+
+/// The shape in the attribute `name` has no more dimensions than a type may, so a splat of them can be expanded.
+pub(crate) fn within_rank_limit(op: Op<'_>, name: &'static str) -> Verdict {
+    if op.attr(name).and_then(Attr::as_dense).is_none_or(|sizes| sizes.len() <= MAX_RANK) {
+        return Ok(());
+    }
+    let error = op.error(format!("shape exceeds the limit of {MAX_RANK} dimensions"));
+    Err(error.with_code(Code::Limit).with_focus(Focus::Attr(name)))
 }

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use rilm_ir::{Attr, DYNAMIC, Op, static_product};
 
+use crate::shared::query::items;
+
 /// The groups of a valid `expand_shape` or `collapse_shape`. There are none if the collapsed side has rank 0.
 pub fn reassociation(op: Op<'_>) -> Vec<Range<usize>> {
     let mut end = 0;
@@ -12,7 +14,7 @@ pub fn reassociation(op: Op<'_>) -> Vec<Range<usize>> {
         end += group.as_array().map_or(0, <[Attr]>::len);
         start..end
     };
-    op.attr("reassociation").and_then(Attr::as_array).unwrap_or_default().iter().map(range).collect()
+    items(op.attr("reassociation")).iter().map(range).collect()
 }
 
 pub fn reassociation_attr(groups: &[Range<usize>]) -> Attr {

@@ -1,6 +1,8 @@
 //! Offsets, sizes and strides, each of which is either a number or an operand.
 
-use rilm_ir::{Attr, DYNAMIC, Module, Op, Type, ValueId};
+use rilm_ir::{DYNAMIC, Module, Op, Type, ValueId};
+
+use crate::shared::query::numbers;
 
 /// A size, offset, stride or position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -48,7 +50,7 @@ pub fn mixed_list(op: Op<'_>, statics: &str, dynamics: &str) -> Vec<Index> {
         DYNAMIC => values.next().map_or(Index::Const(DYNAMIC), |&value| Index::Value(value)),
         _ => Index::Const(number),
     };
-    op.attr(statics).and_then(Attr::as_dense_array).unwrap_or_default().iter().map(entry).collect()
+    numbers(op, statics).iter().map(entry).collect()
 }
 
 /// What `memref.subview`, `tensor.extract_slice` and their kin select. There is one entry a dimension of the whole,

@@ -2,22 +2,9 @@
 
 use rilm_ir::print::AttrPrinter;
 use rilm_ir::{Attr, Op, Result, Span, Type, Values};
-use rilm_syntax::{Delimiter, Hooks, OpState, Operand, Parser, Print, Printer, TokenKind};
+use rilm_syntax::{Delimiter, OpState, Operand, Parser, Print, Printer, TokenKind};
 
-/// Gives the first result of each op the name beside it.
-macro_rules! result_names {
-    ($hooks:expr, $($op:literal => $name:literal),* $(,)?) => {$(
-        $hooks.op($op).result_names(|op, name| op.results().first().into_iter().for_each(|result| name(result, $name)));
-    )*};
-}
-pub(crate) use result_names;
-
-/// Gives each op the verifier beside it.
-pub(crate) fn verifiers(hooks: &mut Hooks, table: &[(&'static str, rilm_ir::Check)]) {
-    for &(name, check) in table {
-        hooks.op(name).verify(check);
-    }
-}
+use crate::shared::syntax::{print_discardable, print_types, trailing_operands};
 
 pub(crate) fn memref_type(p: &mut Parser<'_>) -> Result<Type> {
     p.type_of_class("builtin.memref", Type::is_ranked_memref)
@@ -48,11 +35,6 @@ impl Indexed {
 pub(crate) fn print_indexed(p: &mut Printer<'_>, values: Values<'_>) {
     p.values(values.slice(..1));
     p.delimited("[", values.iter().skip(1), "]", Printer::value);
-}
-
-/// Operands that follow a comma, if there is one.
-pub(crate) fn trailing_operands(p: &mut Parser<'_>) -> Result<Vec<Operand>> {
-    if p.eat(TokenKind::Comma) { p.operand_list(Delimiter::None) } else { Ok(Vec::new()) }
 }
 
 /// Reads the rest of a memref or affine `dma_start`, given how each of its three memrefs is indexed.
@@ -108,16 +90,6 @@ pub(crate) fn print_prefetch(p: &mut Printer<'_>, op: Op<'_>) {
     write!(p, ", {access}, locality<{}>, {cache}", op.int_attr("localityHint").unwrap_or(0));
     print_discardable(p, op);
     print_types(p, [op.operand(0).ty()]);
-}
-
-/// The dictionary of the attributes that the op's definition does not declare.
-pub(crate) fn print_discardable(p: &mut Printer<'_>, op: Op<'_>) {
-    p.optional_dict(op.attrs().iter().filter(|attr| !op.is_inherent(attr.name)));
-}
-
-/// ` : i32, f32`.
-pub(crate) fn print_types(p: &mut Printer<'_>, types: impl IntoIterator<Item = Type>) {
-    p.delimited(" : ", types, "", |p, ty| p.ty(ty));
 }
 
 /// Turns the strings in `iterator_types` into cases of the attribute `def`. `dict` is where the attribute should

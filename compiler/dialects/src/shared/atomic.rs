@@ -4,7 +4,7 @@ use rilm_ir::check::Function;
 use rilm_ir::{Op, Type, TypeKind, Verdict, ensure_plain};
 use rilm_syntax::Hooks;
 
-use super::pieces::{is_a, last_op};
+use super::query::{is_a, last_op};
 
 pub fn register(hooks: &mut Hooks) {
     hooks.checks.functions.push(("PointerLikeType", Function::TypeTest(is_pointer_like)));

@@ -2,28 +2,33 @@
 
 use std::ops::Range;
 
+use itertools::Either;
 use rilm_ir::spec::Arity;
 use rilm_ir::{Code, Focus, Op, Verdict};
 
-/// The positions of the operands that go to a successor. By convention, the operand groups whose names end in
-/// `Operands` belong to the successors in turn.
-pub fn successor_operands(op: Op<'_>, successor: usize) -> Option<Range<usize>> {
+use super::query::numbers;
+
+/// The positions of the operands that go to each successor. By convention, the operand groups whose names end in
+/// `Operands` belong to the successors in turn; there are none if the op has other names.
+fn passed_operands(op: Op<'_>) -> impl Iterator<Item = Range<usize>> {
     let spec = op.def().spec;
-    let mut groups = spec.operands.iter().enumerate().filter(|(_, group)| group.name.ends_with("Operands"));
-    let declared = spec.successors.len();
-    let position = successor.min(declared.checked_sub(1)?);
-    let (index, group) = (groups.clone().count() == declared).then(|| groups.nth(position))??;
-    let range = op.operand_range(index);
-    let Arity::VariadicOfVariadic(sizes) = group.arity else { return Some(range) };
-    let sizes = op.attr(sizes)?.as_dense_array()?;
-    let size = *sizes.get(successor - position)? as usize;
-    let start = range.start + sizes[..successor - position].iter().sum::<i64>() as usize;
-    Some(start..start + size)
+    let groups = spec.operands.iter().enumerate().filter(|(_, group)| group.name.ends_with("Operands"));
+    let is_conventional = groups.clone().count() == spec.successors.len();
+    groups.filter(move |_| is_conventional).flat_map(move |(index, group)| {
+        let range = op.operand_range(index);
+        let Arity::VariadicOfVariadic(sizes) = group.arity else { return Either::Left(std::iter::once(range)) };
+        let next = |end: &mut usize, &size: &i64| Some(std::mem::replace(end, end.saturating_add(size as usize))..*end);
+        Either::Right(numbers(op, sizes).iter().scan(range.start, next))
+    })
 }
 
-pub fn verify(op: Op<'_>) -> Verdict {
-    for (index, block) in op.successors().enumerate() {
-        let Some(range) = successor_operands(op, index) else { continue };
+/// The positions of the operands that go to a successor.
+pub fn successor_operands(op: Op<'_>, successor: usize) -> Option<Range<usize>> {
+    passed_operands(op).nth(successor)
+}
+
+pub(super) fn verify(op: Op<'_>) -> Verdict {
+    for (index, (block, range)) in op.successors().zip(passed_operands(op)).enumerate() {
         let (passed, wanted) = (op.operands().slice(range.clone()), block.args());
         if passed.len() != wanted.len() {
             let (passed, wanted) = (passed.len(), wanted.len());
@@ -41,7 +46,7 @@ pub fn verify(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
-pub fn verify_weights(op: Op<'_>) -> Verdict {
+pub(super) fn verify_weights(op: Op<'_>) -> Verdict {
     let (weights, successors) = (op.ints_attr("branch_weights"), op.successors().len());
     let message = match weights.len() {
         0 => return Ok(()),

@@ -1,7 +1,7 @@
 //! Syntax that the loops and conditionals of several dialects share.
 
-use rilm_ir::{Op, Result, Span, Type, Values};
-use rilm_syntax::{OpState, Operand, Parser, Print, Printer, RegionStyle, TokenKind};
+use rilm_ir::{Op, Region, Result, Span, Type, Values};
+use rilm_syntax::{Argument, OpState, Operand, Parser, Print, Printer, RegionStyle, TokenKind};
 
 /// `prefix(%argument = %init, ...)`, or nothing if there are none.
 pub fn print_initializers(p: &mut Printer<'_>, prefix: &str, arguments: Values<'_>, inits: Values<'_>) {
@@ -89,4 +89,29 @@ pub fn print_branches(p: &mut Printer<'_>, op: Op<'_>, style: RegionStyle) {
         p.region(op.region(1), style);
     }
     p.attr_dict(op, &[]);
+}
+
+/// A region that gets the op's implicit terminator, and the attributes after it.
+pub fn parse_terminated_body(p: &mut Parser<'_>, state: &mut OpState, arguments: &[Argument]) -> Result {
+    let body = p.region(state, arguments)?;
+    p.ensure_terminator(state, body);
+    p.optional_dict(&mut state.attrs)
+}
+
+/// Hides the arguments of a region, and its terminator if the op has no results.
+pub fn yielding_style(op: Op<'_>) -> RegionStyle {
+    RegionStyle::WITHOUT_ARGUMENTS.with_terminators(!op.results().is_empty())
+}
+
+/// A space and a region in the [`yielding_style`].
+pub fn print_yielding(p: &mut Printer<'_>, op: Op<'_>, region: Region<'_>) {
+    p.str(" ");
+    p.region(region, yielding_style(op));
+}
+
+/// ` -> (types)`, or nothing.
+pub fn print_result_list(p: &mut Printer<'_>, op: Op<'_>) {
+    if !op.results().is_empty() {
+        p.delimited(" -> (", op.results().types(), ")", |p, ty| p.ty(ty));
+    }
 }

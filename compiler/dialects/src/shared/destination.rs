@@ -15,7 +15,7 @@ pub fn inits(op: Op<'_>) -> Option<Range<usize>> {
     Some(op.operand_range(group))
 }
 
-pub fn verify(op: Op<'_>) -> Verdict {
+pub(super) fn verify(op: Op<'_>) -> Verdict {
     let Some(inits) = inits(op) else { return Ok(()) };
     let type_at = |index: usize| op.operand(index).ty();
     if let Some(index) = inits.clone().find(|&index| !type_at(index).is_tensor() && !type_at(index).is_memref()) {

@@ -3,15 +3,15 @@
 use rilm_ir::{Code, DialectChecks, Focus, NamedAttr, Op, Type, Verdict, bail, ensure};
 
 pub const TYPE: &str = "function_type";
-pub const ARGUMENT_ATTRS: &str = "arg_attrs";
-pub const RESULT_ATTRS: &str = "res_attrs";
+pub(crate) const ARGUMENT_ATTRS: &str = "arg_attrs";
+pub(crate) const RESULT_ATTRS: &str = "res_attrs";
 
 /// The inputs and results of a function whose type is the builtin one.
 pub fn signature(op: Op<'_>) -> Option<(&'static [Type], &'static [Type])> {
     op.attr(TYPE)?.as_type()?.signature()
 }
 
-pub fn verify(op: Op<'_>) -> Verdict {
+pub(crate) fn verify(op: Op<'_>) -> Verdict {
     let Some((inputs, results)) = signature(op) else { return Ok(()) };
     verify_attrs(op, inputs.len(), results.len())?;
     // An op with attributions has more arguments than inputs, and checks them itself.
@@ -19,7 +19,7 @@ pub fn verify(op: Op<'_>) -> Verdict {
 }
 
 /// The dictionaries on the arguments and results.
-pub fn verify_attrs(op: Op<'_>, arguments: usize, results: usize) -> Verdict {
+pub(crate) fn verify_attrs(op: Op<'_>, arguments: usize, results: usize) -> Verdict {
     verify_dictionaries(op, ARGUMENT_ATTRS, "argument", arguments, |checks| checks.argument_attr)?;
     verify_dictionaries(op, RESULT_ATTRS, "result", results, |checks| checks.result_attr)
 }
@@ -60,7 +60,7 @@ fn verify_dictionaries(
 }
 
 /// That the entry block, if there is one, takes `inputs`.
-pub fn verify_body(op: Op<'_>, inputs: &[Type]) -> Verdict {
+pub(crate) fn verify_body(op: Op<'_>, inputs: &[Type]) -> Verdict {
     let Some(entry) = op.body() else { return Ok(()) };
     let count = inputs.len();
     ensure!(op, entry.args().len() == count, "entry block must have {count} arguments to match function signature");
@@ -75,7 +75,7 @@ pub fn verify_body(op: Op<'_>, inputs: &[Type]) -> Verdict {
 }
 
 /// That a `return` gives what the function around it promises.
-pub fn verify_return(op: Op<'_>) -> Verdict {
+pub(crate) fn verify_return(op: Op<'_>) -> Verdict {
     let Some((function, (_, results))) = op.parent().and_then(|parent| Some((parent, signature(parent)?))) else {
         return Ok(());
     };

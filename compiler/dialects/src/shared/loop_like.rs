@@ -1,8 +1,9 @@
 //! `LoopLikeOpInterface`: the values that a loop carries.
 
-use rilm_ir::{Block, Code, Op, Values, Verdict};
+use rilm_ir::{Code, Op, Values, Verdict};
 
 use super::first_mismatch;
+use super::query::last_op;
 
 pub const INTERFACE: &str = "LoopLikeOpInterface";
 
@@ -21,7 +22,7 @@ impl<'m> Carried<'m> {
         Carried {
             inits,
             arguments: op.region(0).args().slice(counters..),
-            yielded: op.body().and_then(Block::last).map_or(inits.slice(..0), Op::operands),
+            yielded: last_op(op, 0).map_or(inits.slice(..0), Op::operands),
             results: Some(op.results()),
         }
     }

@@ -1,25 +1,29 @@
-//! The interfaces that ops of several dialects implement.
+//! The interfaces that ops of several dialects implement, and the pieces that their hooks share.
 
 pub(crate) mod atomic;
 pub mod branch;
-pub mod call;
-pub mod cast;
-pub mod control_syntax;
+pub(crate) mod call;
+pub(crate) mod cast;
+pub(crate) mod control_syntax;
 pub mod destination;
-pub mod directives;
+pub(crate) mod directives;
 pub(crate) mod enclosing;
 pub mod function;
-pub mod loop_like;
-pub(crate) mod pieces;
-pub mod region_branch;
-pub mod signature;
-pub mod strided;
-pub mod symbol;
+pub(crate) mod loop_like;
+pub(crate) mod query;
+pub(crate) mod region_branch;
+pub(crate) mod signature;
+pub(crate) mod strided;
+pub(crate) mod switch;
+pub(crate) mod symbol;
+pub(crate) mod syntax;
+pub(crate) mod tables;
+pub(crate) mod types;
 
 use rilm_ir::{Attr, AttrKind, Catalog, Instance, Type};
 
 /// The first position at which two lists of types differ, and the two types there.
-pub fn first_mismatch(
+pub(crate) fn first_mismatch(
     left: impl IntoIterator<Item = Type>,
     right: impl IntoIterator<Item = Type>,
 ) -> Option<(usize, Type, Type)> {
@@ -36,7 +40,7 @@ pub fn enum_case(catalog: &'static dyn Catalog, name: &str, keyword: &str) -> Op
 }
 
 /// The interfaces and directives that any dialect may use.
-pub fn register(hooks: &mut rilm_syntax::Hooks) {
+pub(crate) fn register(hooks: &mut rilm_syntax::Hooks) {
     hooks.interface("BranchOpInterface").verify(branch::verify);
     hooks.interface("DestinationStyleOpInterface").verify_regions(destination::verify);
     hooks.interface("FunctionOpInterface").verify(function::verify);

@@ -4,10 +4,12 @@ use rilm_ir::{Attr, NamedAttr, Op, Result, Type};
 use rilm_syntax::{Argument, Delimiter, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
 
 use super::function::{self, ARGUMENT_ATTRS, RESULT_ATTRS, TYPE};
+use super::query::dict_at;
 use super::symbol::{NAME, VISIBILITY};
+use super::syntax::print_symbol_name;
 
 /// The attributes that a function's own syntax shows.
-pub const SHOWN: [&str; 5] = [NAME, VISIBILITY, TYPE, ARGUMENT_ATTRS, RESULT_ATTRS];
+const SHOWN: [&str; 5] = [NAME, VISIBILITY, TYPE, ARGUMENT_ATTRS, RESULT_ATTRS];
 
 #[derive(Default)]
 pub struct Signature {
@@ -95,7 +97,7 @@ impl Signature {
 }
 
 /// Any visibility, and `@name`.
-pub fn parse_name(p: &mut Parser<'_>, state: &mut OpState) -> Result {
+fn parse_name(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     if let Some(visibility) = p.optional_keyword_of(&["public", "private", "nested"]) {
         state.set_attr(VISIBILITY, Attr::string(visibility));
     }
@@ -131,22 +133,17 @@ pub fn parse_function_as(
 
 /// ` private @name`.
 pub fn print_name(p: &mut Printer<'_>, op: Op<'_>) {
-    p.str(" ");
     if let Some(visibility) = op.attr(VISIBILITY).and_then(Attr::as_str) {
-        write!(p, "{visibility} ");
+        write!(p, " {visibility}");
     }
-    p.symbol_name(op.attr(NAME).and_then(Attr::as_bytes).unwrap_or_default());
-}
-
-fn attrs_at<'m>(op: Op<'m>, name: &str, index: usize) -> &'m [NamedAttr] {
-    op.attr(name).and_then(|attrs| attrs.as_array()?.get(index)?.as_dict()).unwrap_or_default()
+    print_symbol_name(p, op);
 }
 
 /// `(arguments)` and any ` -> results`. The arguments have names if the op has a body.
 pub fn print_signature(p: &mut Printer<'_>, op: Op<'_>, inputs: &[Type], variadic: bool, results: &[Type]) {
     p.str("(");
     p.list(inputs.iter().enumerate(), |p, (index, &ty)| {
-        let attrs = attrs_at(op, ARGUMENT_ATTRS, index);
+        let attrs = dict_at(op, ARGUMENT_ATTRS, index);
         match op.body().and_then(|body| body.args().get(index)) {
             Some(argument) => p.argument(argument, attrs, true),
             None => {
@@ -166,12 +163,12 @@ pub fn print_signature(p: &mut Printer<'_>, op: Op<'_>, inputs: &[Type], variadi
 }
 
 /// What [`Signature::parse_results`] reads.
-pub fn print_results(p: &mut Printer<'_>, op: Op<'_>, results: &[Type]) {
+fn print_results(p: &mut Printer<'_>, op: Op<'_>, results: &[Type]) {
     match results {
-        [only] if only.signature().is_none() && attrs_at(op, RESULT_ATTRS, 0).is_empty() => p.ty(*only),
+        [only] if only.signature().is_none() && dict_at(op, RESULT_ATTRS, 0).is_empty() => p.ty(*only),
         _ => p.delimited("(", results.iter().enumerate(), ")", |p, (index, &ty)| {
             p.ty(ty);
-            p.optional_dict(attrs_at(op, RESULT_ATTRS, index));
+            p.optional_dict(dict_at(op, RESULT_ATTRS, index));
         }),
     }
 }
@@ -187,10 +184,6 @@ pub fn print_body(p: &mut Printer<'_>, op: Op<'_>) {
 /// What [`parse_function`] reads.
 pub fn print_function(p: &mut Printer<'_>, op: Op<'_>) {
     let (inputs, results) = function::signature(op).unwrap_or_default();
-    print_function_as(p, op, inputs, results);
-}
-
-pub fn print_function_as(p: &mut Printer<'_>, op: Op<'_>, inputs: &[Type], results: &[Type]) {
     print_name(p, op);
     print_signature(p, op, inputs, false, results);
     p.attr_dict_with_keyword(op, &SHOWN);

@@ -2,7 +2,8 @@
 
 use rilm_ir::{DYNAMIC, Focus, Op, Verdict};
 
-use crate::shaped::checks::{count_dynamic, numbers};
+use super::query::numbers;
+use crate::shaped::checks::count_dynamic;
 
 /// That the attribute `statics` has `length` entries, and the operands `dynamics` fill its gaps. `what` is one entry.
 pub fn verify_list(op: Op<'_>, what: &str, length: usize, statics: &'static str, dynamics: &str) -> Verdict {

@@ -8,7 +8,7 @@ pub const VISIBILITY: &str = "sym_visibility";
 /// The dialects in which a function without a body declares a symbol that is defined elsewhere.
 const DECLARING_DIALECTS: [&str; 4] = ["func", "async", "ml_program", "shape"];
 
-pub fn is_public(op: Op<'_>) -> bool {
+fn is_public(op: Op<'_>) -> bool {
     op.attr(VISIBILITY).is_none_or(|visibility| visibility.as_str() == Some("public"))
 }
 

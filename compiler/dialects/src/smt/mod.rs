@@ -4,10 +4,11 @@ mod syntax;
 mod verify;
 
 use rilm_ir::check::Function;
-use rilm_ir::{Attr, AttrKind, Instance, OpInputs, Type, TypeKind};
+use rilm_ir::{Attr, AttrKind, Instance, OpInputs, Type};
 use rilm_syntax::Hooks;
 
-use crate::shared::pieces::{is_a, items};
+use crate::shared::query::{is_a, items};
+use crate::shared::types::dialect_type;
 use crate::shared::{Refusal, require};
 
 const BITS: &str = "smt.bv";
@@ -73,6 +74,5 @@ fn verify_function(it: &Instance) -> Refusal {
 
 fn infer_concat(op: OpInputs<'_>) -> Result<Vec<Type>, String> {
     let total = op.operands.iter().try_fold(0, |total: i64, &ty| total.checked_add(width(ty)?));
-    let (def, total) = op.catalog.type_def(BITS).zip(total).ok_or_else(String::new)?;
-    Ok(vec![Type::new(TypeKind::Dialect(Instance { def, params: vec![Attr::i64(total)] }))])
+    Ok(vec![total.and_then(|total| dialect_type(op.catalog, BITS, vec![Attr::i64(total)])).ok_or("")?])
 }

@@ -4,8 +4,8 @@ use rilm_ir::{Attr, AttrKind, Instance, Op, Result, Signedness, Type, TypeKind};
 use rilm_syntax::{AttrPrinter, Delimiter, Hooks, OpState, Parser, Print, Printer, TokenKind};
 
 use super::{BITS, bits, bits_of, width};
-use crate::shaped::syntax::print_types;
-use crate::shared::pieces::text;
+use crate::shared::query::text;
+use crate::shared::syntax::print_types;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.attr("bv").syntax(parse_bits, print_bits);

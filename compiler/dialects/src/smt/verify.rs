@@ -4,7 +4,7 @@ use rilm_ir::{Op, Verdict, ensure};
 use rilm_syntax::Hooks;
 
 use super::{is_data, width};
-use crate::shared::pieces::{is_a, items, last_op, same_types};
+use crate::shared::query::{is_a, items, last_op, same_types};
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.ops(&["eq", "distinct"], |op| op.verify(comparison));

@@ -196,7 +196,7 @@ impl Encoding {
         Attr::new(AttrKind::Dialect(Instance { def, params: self.to_params() }))
     }
 
-    pub fn dim_rank(&self) -> usize {
+    pub(super) fn dim_rank(&self) -> usize {
         self.dim_to_level.dims
     }
 
@@ -248,7 +248,7 @@ impl Encoding {
     }
 
     /// The size of each level of a tensor with this shape; some may be [`DYNAMIC`].
-    pub fn level_shape(&self, shape: &[i64]) -> Vec<i64> {
+    pub(super) fn level_shape(&self, shape: &[i64]) -> Vec<i64> {
         let last_of = |(dim, &size): (usize, &i64)| {
             if size == DYNAMIC { AffineExpr::Dim(dim) } else { AffineExpr::Const(size - 1) }
         };
@@ -262,7 +262,7 @@ impl Encoding {
     }
 
     /// Each run of a compressed level and the singleton levels after it.
-    pub fn coo_segments(&self) -> impl Iterator<Item = Range<usize>> {
+    fn coo_segments(&self) -> impl Iterator<Item = Range<usize>> {
         let starts = (0..self.levels.len()).filter(|&level| self.levels[level].has_positions());
         let singletons = |start: usize| self.levels[start + 1..].iter().take_while(|it| it.is_singleton()).count();
         starts.map(move |start| start..start + 1 + singletons(start)).filter(|segment| segment.len() > 1)

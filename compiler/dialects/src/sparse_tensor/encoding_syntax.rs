@@ -1,9 +1,11 @@
 //! The syntax of encodings, of their slices, and of the storage specifier.
 
-use rilm_ir::{AffineExpr, AffineMap, Attr, AttrKind, DYNAMIC, Instance, Result, Span, nearest};
+use rilm_ir::limits::MAX_RANK;
+use rilm_ir::{AffineExpr, AffineMap, Attr, Code, DYNAMIC, Instance, Result, Span, nearest};
 use rilm_syntax::{AttrPrinter, Delimiter, Hooks, Parser, Print, TokenKind};
 
 use super::{Encoding, LevelFormat, LevelType, Slice, encoding_rules};
+use crate::shared::query::is_number;
 use crate::shared::{Refusal, require};
 
 const KEYS: [&str; 5] = ["map", "posWidth", "crdWidth", "explicitVal", "implicitVal"];
@@ -90,8 +92,7 @@ fn parse_width(p: &mut Parser<'_>, start: Span, what: &str) -> Result<u32> {
 
 fn parse_number(p: &mut Parser<'_>, start: Span, key: &str) -> Result<Attr> {
     let value = p.attr()?;
-    let is_real = matches!(value.kind(), AttrKind::Int(..) | AttrKind::WideInt(..) | AttrKind::Float(..));
-    if is_real || value.instance_of("complex.number").is_some() {
+    if is_number(&value) || value.instance_of("complex.number").is_some() {
         Ok(value)
     } else {
         Err(p.error_at(start, format!("expected a numeric value for {key}")))
@@ -161,7 +162,13 @@ impl<'s> MapReader<'s> {
 
     fn new_name(&self, p: &mut Parser<'s>) -> Result<&'s str> {
         let (span, name) = (p.span(), parse_name(p)?);
-        if [&self.symbols, &self.levels, &self.dims].iter().any(|names| names.contains(&name)) {
+        let lists = [&self.symbols, &self.levels, &self.dims];
+        if lists.iter().any(|names| names.len() > MAX_RANK) {
+            return Err(p
+                .error_at(span, format!("shape exceeds the limit of {MAX_RANK} dimensions"))
+                .with_code(Code::Limit));
+        }
+        if lists.iter().any(|names| names.contains(&name)) {
             return Err(p.error_at(span, format!("redefinition of identifier '{name}'")));
         }
         Ok(name)

@@ -1,14 +1,13 @@
 //! Iteration spaces, iterators, and the loops over them.
 
 use itertools::{Itertools, izip};
-use rilm_ir::{Attr, Block, Instance, Op, OpInputs, Region, Result, Span, Type, TypeKind, Values, Verdict, ensure};
+use rilm_ir::{Attr, Block, Op, OpInputs, Region, Result, Span, Type, Values, Verdict, ensure};
 use rilm_syntax::format::{Directive, ParamDirective, ParamSlots, Slots};
-use rilm_syntax::{
-    Argument, AttrPrinter, Delimiter, Hooks, OpState, Operand, Parser, Print, Printer, RegionStyle, TokenKind,
-};
+use rilm_syntax::{Argument, AttrPrinter, Delimiter, Hooks, OpState, Operand, Parser, Print, Printer, TokenKind};
 
 use super::Encoding;
-use crate::shared::control_syntax::print_initializers;
+use crate::shared::control_syntax::{print_initializers, print_yielding};
+use crate::shared::types::dialect_type;
 use crate::shared::{loop_like, region_branch};
 
 const SPACE: &str = "sparse_tensor.iter_space";
@@ -89,8 +88,7 @@ fn infer_space(inputs: OpInputs<'_>) -> std::result::Result<Vec<Type>, String> {
         let level = |name| Some(Attr::i64(inputs.attr(name)?.as_int()?));
         Some(vec![Encoding::attr_of(*inputs.operands.first()?)?.clone(), level("loLvl")?, level("hiLvl")?])
     };
-    let (def, params) = inputs.catalog.type_def(SPACE).zip(params()).ok_or("")?;
-    Ok(vec![Type::new(TypeKind::Dialect(Instance { def, params }))])
+    Ok(vec![params().and_then(|params| dialect_type(inputs.catalog, SPACE, params)).ok_or("")?])
 }
 
 fn extract_space(op: Op<'_>) -> Verdict {
@@ -262,11 +260,6 @@ fn print_carried(p: &mut Printer<'_>, op: Op<'_>, arguments: &Arguments<'_>) {
     print_initializers(p, " iter_args", arguments.carried, op.values("initArgs"));
 }
 
-fn print_body(p: &mut Printer<'_>, op: Op<'_>, region: Region<'_>) {
-    p.str(" ");
-    p.region(region, RegionStyle::WITHOUT_ARGUMENTS.with_terminators(!op.results().is_empty()));
-}
-
 fn print_iterate(p: &mut Printer<'_>, op: Op<'_>) {
     let arguments = Arguments::of(op, op.region(0), 1);
     p.delimited(" ", arguments.iterators.iter(), " in ", Printer::value);
@@ -274,7 +267,7 @@ fn print_iterate(p: &mut Printer<'_>, op: Op<'_>) {
     print_carried(p, op, &arguments);
     p.delimited(" : ", [op.operand(0).ty()], " ", |p, ty| p.ty(ty));
     p.optional_arrow_types(op.results().types());
-    print_body(p, op, op.region(0));
+    print_yielding(p, op, op.region(0));
 }
 
 fn print_coiterate(p: &mut Printer<'_>, op: Op<'_>) {
@@ -287,7 +280,7 @@ fn print_coiterate(p: &mut Printer<'_>, op: Op<'_>) {
         p.newline();
         p.str("case ");
         print_defined(p, spaces.len(), bits, arguments.iterators);
-        print_body(p, op, region);
+        print_yielding(p, op, region);
     }
 }
 

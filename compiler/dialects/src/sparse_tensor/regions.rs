@@ -1,10 +1,11 @@
 //! The ops whose regions compute on single elements.
 
-use rilm_ir::{Attr, Block, Flag, Op, Type, Verdict, ensure_plain};
+use rilm_ir::{Attr, Flag, Op, Type, Verdict, ensure_plain};
 use rilm_syntax::Hooks;
 
 use super::Encoding;
 use crate::shared::first_mismatch;
+use crate::shared::query::last_op;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("binary").verify(binary);
@@ -65,7 +66,7 @@ fn foreach(op: Op<'_>) -> Verdict {
     ensure_plain!(op, arguments.len() == tensor.rank() + 1 + inits.len(), "Unmatched number of arguments in the block");
     ensure_plain!(op, op.results().len() == inits.len(), "Mismatch in number of init arguments and results");
     ensure_plain!(op, op.results().types().eq(inits.types()), "Mismatch in types of init arguments and results");
-    let yields = op.body().and_then(Block::last).is_none_or(|last| last.operands().types().eq(inits.types()));
+    let yields = last_op(op, 0).is_none_or(|last| last.operands().types().eq(inits.types()));
     ensure_plain!(op, yields, "Mismatch in types of yield values and results");
     for (dim, ty) in arguments.types().take(tensor.rank()).enumerate() {
         ensure_plain!(op, ty.is_index(), "Expecting Index type for argument at index {dim}");

@@ -3,22 +3,20 @@
 use rilm_ir::{Attr, Instance, NamedAttr, Op, Result, Type, Verdict};
 use rilm_syntax::{AttrPrinter, Hooks, Parser, TokenKind};
 
-use super::type_syntax::angled;
 use super::{TargetEnv, keyword, parse_case};
 use crate::shared::function::signature;
 
 /// Where the host binds an argument of an entry point.
-#[derive(Clone, Copy, Debug)]
-pub struct InterfaceVariable {
-    pub descriptor_set: u32,
-    pub binding: u32,
-    pub storage_class: Option<&'static str>,
+struct InterfaceVariable {
+    descriptor_set: u32,
+    binding: u32,
+    storage_class: Option<&'static str>,
 }
 
 impl InterfaceVariable {
-    pub const ATTR: &str = "spirv.interface_var_abi";
+    const ATTR: &str = "spirv.interface_var_abi";
 
-    pub fn of(attr: &Attr) -> Option<InterfaceVariable> {
+    fn of(attr: &Attr) -> Option<InterfaceVariable> {
         attr.instance_of(Self::ATTR).and_then(Self::of_instance)
     }
 
@@ -32,7 +30,7 @@ impl InterfaceVariable {
 }
 
 pub(super) fn register(hooks: &mut Hooks) {
-    hooks.attr("interface_var_abi").syntax(|p| angled(p, parse_variable), print_variable);
+    hooks.attr("interface_var_abi").syntax(|p| p.enclosed("", parse_variable), print_variable);
     hooks.checks.op_attr = Some(verify_on_op);
     hooks.checks.argument_attr =
         Some(|op, index, attr| verify_on_value(op, signature(op).unwrap_or_default().0.get(index), attr));

@@ -4,8 +4,8 @@ use rilm_ir::{Op, Result, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Printer, TokenKind};
 
 use super::SpirvType;
-use super::syntax::print_colon_type;
 use super::types::bit_width;
+use crate::shared::syntax::print_types;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.ops(&["IAddCarry", "ISubBorrow", "SMulExtended", "UMulExtended"], |op| {
@@ -34,7 +34,7 @@ fn print_extended(p: &mut Printer<'_>, op: Op<'_>) {
     p.str(" ");
     p.attr_dict(op, &[]);
     p.values(op.operands());
-    print_colon_type(p, op.result(0).ty());
+    print_types(p, [op.result(0).ty()]);
 }
 
 fn verify_extended(op: Op<'_>) -> Verdict {

@@ -5,6 +5,7 @@ use rilm_syntax::Hooks;
 
 use super::SpirvType;
 use super::types::{bit_width, storage_class};
+use crate::shared::query::ancestor;
 
 pub(super) fn register(hooks: &mut Hooks) {
     // These take any widths, so ODS says all.
@@ -55,7 +56,7 @@ fn verify_bitcast(op: Op<'_>) -> Verdict {
 /// `role` says which of the two is the pointer.
 fn verify_address(op: Op<'_>, integer: Type, pointer: Type, role: &str) -> Verdict {
     ensure_plain!(op, integer.is_signless_int(), "result must be a scalar type of unsigned integer");
-    let module = op.ancestors().find(|outer| outer.is("spirv.module"));
+    let module = ancestor(op, "spirv.module");
     let is_physical = match module.and_then(|module| module.enum_attr("addressing_model")) {
         Some("Logical") => false,
         Some("PhysicalStorageBuffer64") => storage_class(pointer) == "PhysicalStorageBuffer",

@@ -4,9 +4,10 @@ use rilm_ir::{Attr, Op, Result, Type, Verdict, ensure};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Printer};
 
 use super::SpirvType;
-use super::syntax::{print_attr, print_colon_type};
+use super::syntax::print_attr;
 use super::types::{is_composite, part_count, scalar_of};
 use crate::shared::require;
+use crate::shared::syntax::print_types;
 
 const INDICES: &str = "indices";
 
@@ -98,7 +99,7 @@ fn print(p: &mut Printer<'_>, op: Op<'_>) {
     p.str(" ");
     p.values(op.operands());
     print_attr(p, op, "", INDICES);
-    print_colon_type(p, op.operand(0).ty());
+    print_types(p, [op.operand(0).ty()]);
     if let Some(composite) = op.operands().get(1) {
         p.str(" into ");
         p.ty(composite.ty());

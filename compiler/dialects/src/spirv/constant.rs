@@ -4,6 +4,7 @@ use rilm_ir::{Attr, AttrKind, Op, Result, Type, Value, Verdict, bail, ensure};
 use rilm_syntax::{Hooks, Namer, OpState, Parser, Printer, TokenKind};
 
 use super::SpirvType;
+use crate::shared::query::{is_a, items, reachable};
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("Constant").syntax(parse, print).verify(verify).result_names(name_result);
@@ -53,7 +54,12 @@ fn name_result(op: Op<'_>, name: Namer<'_>) {
 }
 
 fn verify(op: Op<'_>) -> Verdict {
-    op.attr("value").map_or(Ok(()), |value| verify_value(op, value, op.result(0).ty()))
+    let Some(value) = op.attr("value") else { return Ok(()) };
+    let mut parts = reachable((value, op.result(0).ty()), |(value, ty)| {
+        let element = SpirvType::part(ty, 0).unwrap_or(ty);
+        items(Some(value)).iter().map(move |item| (item, element))
+    });
+    parts.try_for_each(|(value, ty)| verify_value(op, value, ty))
 }
 
 fn verify_value(op: Op<'_>, value: &Attr, ty: Type) -> Verdict {
@@ -63,10 +69,8 @@ fn verify_value(op: Op<'_>, value: &Attr, ty: Type) -> Verdict {
             Ok(())
         }
         (AttrKind::Dense(_) | AttrKind::Sparse { .. }, Some(found)) => verify_elements(op, value, found, ty),
-        (AttrKind::Array(items), _) => match SpirvType::of(ty) {
-            Some(SpirvType::Array { element, .. }) => items.iter().try_for_each(|item| verify_value(op, item, element)),
-            _ => bail!(op, "must have spirv.array result type for array value"),
-        },
+        (AttrKind::Array(_), _) if is_a(ty, "spirv.array") => Ok(()),
+        (AttrKind::Array(_), _) => bail!(op, "must have spirv.array result type for array value"),
         _ => bail!(op, "cannot have attribute: {value}"),
     }
 }

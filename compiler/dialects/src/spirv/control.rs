@@ -5,8 +5,9 @@ use rilm_ir::{Attr, Block, Op, Result, Type, Verdict, bail, ensure};
 use rilm_syntax::{Hooks, OpState, Parser, Print, Printer, RegionStyle, TokenKind};
 
 use super::enum_case;
-use super::syntax::{bare_case, parenthesized, spelling, word};
+use super::syntax::{bare_case, spelling, word};
 use super::types::part_count;
+use crate::shared::syntax::parenthesized;
 
 const WEIGHTS: &str = "branch_weights";
 const MERGE: &str = "spirv.mlir.merge";

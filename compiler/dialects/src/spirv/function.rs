@@ -7,6 +7,7 @@ use super::syntax::{print_quoted, print_symbol, quoted_case};
 use super::variable::holds_physical_pointers;
 use super::{SpirvType, keyword};
 use crate::shared::function::{self, ARGUMENT_ATTRS, RESULT_ATTRS, TYPE};
+use crate::shared::query::dict_at;
 use crate::shared::signature::{Signature, print_body, print_signature};
 use crate::shared::symbol::NAME;
 use crate::shared::{call, first_mismatch};
@@ -68,8 +69,7 @@ fn verify_function(op: Op<'_>) -> Verdict {
 /// An argument that leads to a physical buffer says whether that may be aliased.
 fn verify_aliasing(op: Op<'_>, index: usize, ty: Type) -> Verdict {
     let Some(pointee) = SpirvType::pointee(ty) else { return Ok(()) };
-    let attrs = op.attr(ARGUMENT_ATTRS).and_then(|attrs| attrs.as_array()?.get(index)?.as_dict());
-    let decoration = attrs.and_then(|attrs| find_attr(attrs, "spirv.decoration")).map_or("", keyword);
+    let decoration = find_attr(dict_at(op, ARGUMENT_ATTRS, index), "spirv.decoration").map_or("", keyword);
     match SpirvType::of(pointee) {
         Some(SpirvType::Pointer { .. }) => ensure!(
             op,

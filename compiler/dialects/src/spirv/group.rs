@@ -5,6 +5,7 @@ use rilm_syntax::Hooks;
 
 use super::types::part_count;
 use super::{TargetEnv, constant};
+use crate::shared::query::ancestor;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.each_op(|name, op| {
@@ -44,7 +45,7 @@ fn verify_broadcast(op: Op<'_>) -> Verdict {
 
 fn verify_non_uniform_broadcast(op: Op<'_>) -> Verdict {
     verify_scope(op)?;
-    let target = op.ancestors().find(|outer| outer.is("spirv.module")).and_then(TargetEnv::around);
+    let target = ancestor(op, "spirv.module").and_then(TargetEnv::around);
     let takes_any = target.is_some_and(|target| target.offers.minor_version >= 5);
     let is_constant = constant::comes_from(op.operand(1), &["Constant", "mlir.referenceof"]);
     ensure!(op, takes_any || is_constant, "id must be the result of a constant op");

@@ -3,9 +3,10 @@
 use rilm_ir::{Op, Result, Type, Value, Values, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Printer, TokenKind};
 
-use super::syntax::{has_bit, print_colon_type, quoted_case, spelling, word};
-use super::types::{is_composite, part_count, scalar_of, storage_class};
-use super::{SpirvType, constant, pointer_type};
+use super::syntax::{has_bit, quoted_case, spelling, word};
+use super::types::{is_composite, part_count, pointer_type, scalar_of, storage_class};
+use super::{SpirvType, constant};
+use crate::shared::syntax::print_types;
 
 /// The names of the attributes that say how memory is accessed.
 #[derive(Clone, Copy)]
@@ -115,12 +116,12 @@ fn print_access(p: &mut Printer<'_>, op: Op<'_>) {
         p.str(", ");
         p.value(stored);
         TARGET.print(p, op, &mut shown);
-        print_colon_type(p, stored.ty());
+        print_types(p, [stored.ty()]);
         p.attr_dict(op, &shown);
     } else {
         TARGET.print(p, op, &mut shown);
         p.attr_dict(op, &shown);
-        print_colon_type(p, accessed_type(op));
+        print_types(p, [accessed_type(op)]);
     }
 }
 
@@ -160,7 +161,7 @@ fn print_copy(p: &mut Printer<'_>, op: Op<'_>) {
     p.str(", ");
     SOURCE.print(p, op, &mut shown);
     p.attr_dict(op, &shown);
-    SpirvType::pointee(op.operand(0).ty()).into_iter().for_each(|ty| print_colon_type(p, ty));
+    print_types(p, SpirvType::pointee(op.operand(0).ty()));
 }
 
 fn verify_copy(op: Op<'_>) -> Verdict {
@@ -206,7 +207,7 @@ fn parse_block_write(p: &mut Parser<'_>, state: &mut OpState) -> Result {
 fn print_block_write(p: &mut Printer<'_>, op: Op<'_>) {
     p.str(" ");
     p.values(op.operands());
-    print_colon_type(p, accessed_type(op));
+    print_types(p, [accessed_type(op)]);
 }
 
 fn verify_block(op: Op<'_>) -> Verdict {

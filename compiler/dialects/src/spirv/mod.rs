@@ -24,11 +24,11 @@ use rilm_ir::{Attr, Result};
 use rilm_syntax::{Hooks, Parser};
 
 pub use crate::shared::enum_case;
-pub use abi::InterfaceVariable;
-pub use target::{Requirements, TargetEnv};
-pub use types::{Decoration, Image, Member, SpirvType, Struct, pointer_type};
 
-pub fn register(hooks: &mut Hooks) {
+pub use target::{Requirements, TargetEnv};
+pub use types::{Decoration, Image, Member, SpirvType, Struct};
+
+pub(crate) fn register(hooks: &mut Hooks) {
     abi::register(hooks);
     arithmetic::register(hooks);
     casts::register(hooks);

@@ -6,9 +6,9 @@ use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Printer, RegionStyle, Token
 use rustc_hash::FxHashSet;
 
 use super::syntax::{
-    attr_where, bare_case, flat_symbol, is_flat_symbol, print_attr, print_quoted, print_symbol, quoted_case, spelling,
-    word,
+    bare_case, flat_symbol, is_flat_symbol, print_attr, print_quoted, print_symbol, quoted_case, spelling, word,
 };
+use crate::shared::query::items;
 use crate::shared::symbol::NAME;
 
 const MODELS: [&str; 2] = ["addressing_model", "memory_model"];
@@ -41,7 +41,7 @@ fn parse_module(p: &mut Parser<'_>, state: &mut OpState) -> Result {
         state.set_attr(model, bare_case(p, model)?);
     }
     if p.eat_keyword("requires") {
-        state.set_attr(TRIPLE, attr_where(p, None, |attr| attr.instance_of("spirv.vce").is_some())?);
+        state.set_attr(TRIPLE, p.attr_of_class("", None, |attr| attr.instance_of("spirv.vce").is_some())?);
     }
     p.optional_dict_with_keyword(&mut state.attrs)?;
     let body = p.region(state, &[])?;
@@ -84,7 +84,7 @@ fn verify_module(module: Op<'_>) -> Verdict {
 }
 
 fn interface(op: Op<'_>) -> &[Attr] {
-    op.attr("interface").and_then(Attr::as_array).unwrap_or_default()
+    items(op.attr("interface"))
 }
 
 fn verify_entry_point(module: Op<'_>, op: Op<'_>) -> Verdict {
@@ -110,7 +110,7 @@ fn verify_entry_point(module: Op<'_>, op: Op<'_>) -> Verdict {
 
 /// `@function, @variable, ...`.
 fn parse_interface(p: &mut Parser<'_>, state: &mut OpState) -> Result {
-    state.set_attr("fn", attr_where(p, Some(Type::none()), is_flat_symbol)?);
+    state.set_attr("fn", p.attr_of_class("", Some(Type::none()), is_flat_symbol)?);
     let variables = if p.eat(TokenKind::Comma) { p.list(Delimiter::None, flat_symbol)? } else { Vec::new() };
     state.set_attr("interface", Attr::array(variables));
     Ok(())

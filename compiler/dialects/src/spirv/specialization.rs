@@ -1,14 +1,17 @@
 //! Specialization constants, and the constants that repeat one value.
 
 use itertools::Itertools;
-use rilm_ir::{Attr, AttrKind, Instance, Op, Result, Type, TypeKind, Verdict, bail, ensure, ensure_plain};
+use rilm_ir::{Attr, Op, Result, Type, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, TokenKind};
 
-use super::syntax::{attr_where, flat_symbol, parenthesized, print_attr, print_colon_type, print_symbol};
+use super::syntax::{flat_symbol, print_attr, print_symbol};
 use super::types::{is_composite, is_scalar, part_count};
 use super::variable::{SPECIALIZATIONS, declared_type, referenced};
 use super::{SpirvType, constant};
+use crate::shared::query::is_number;
 use crate::shared::symbol::NAME;
+use crate::shared::syntax::{parenthesized, print_types};
+use crate::shared::types::dialect_type;
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("SpecConstant").syntax(parse_scalar, print_scalar).verify(verify_scalar);
@@ -22,7 +25,7 @@ pub(super) fn register(hooks: &mut Hooks) {
 fn parse_scalar(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     state.set_attr(NAME, p.symbol_name()?);
     if p.eat_keyword("spec_id") {
-        state.set_attr("spec_id", parenthesized(p, |p| attr_where(p, None, |id| id.as_int().is_some()))?);
+        state.set_attr("spec_id", parenthesized(p, |p| p.attr_of_class("", None, |id| id.as_int().is_some()))?);
     }
     p.expect(TokenKind::Equal)?;
     p.attr().map(|value| state.set_attr("default_value", value))
@@ -41,9 +44,11 @@ fn type_of(constant: Op<'_>) -> Type {
 
 fn verify_scalar(op: Op<'_>) -> Verdict {
     ensure!(op, op.int_attr("spec_id").is_none_or(|id| id >= 0), "SpecId cannot be negative");
-    let kind = op.attr("default_value").map(Attr::kind);
-    let is_number = matches!(kind, Some(AttrKind::Int(..) | AttrKind::WideInt(..) | AttrKind::Float(..)));
-    ensure!(op, is_number, "default value can only be a bool, integer, or float scalar");
+    ensure!(
+        op,
+        op.attr("default_value").is_some_and(is_number),
+        "default value can only be a bool, integer, or float scalar"
+    );
     ensure!(op, is_scalar(type_of(op)), "default value bitwidth disallowed");
     Ok(())
 }
@@ -73,7 +78,7 @@ fn constituents(op: Op<'_>) -> &[Attr] {
 fn print_composite(p: &mut Printer<'_>, op: Op<'_>) {
     print_symbol(p, op, NAME);
     p.delimited(" (", constituents(op), ")", |p, symbol| p.attr(symbol));
-    print_colon_type(p, declared_type(op));
+    print_types(p, [declared_type(op)]);
 }
 
 fn composite_type(op: Op<'_>) -> Result<Type> {
@@ -161,7 +166,7 @@ fn verify_operation(op: Op<'_>) -> Verdict {
 fn value_type(op: Op<'_>, value: &Attr) -> Option<Type> {
     let Some(items) = value.as_array() else { return value.ty() };
     let params = vec![Attr::of_type(value_type(op, items.first()?)?), Attr::i64(items.len() as i64), Attr::absent()];
-    Some(Type::new(TypeKind::Dialect(Instance { def: op.module().catalog().type_def("spirv.array")?, params })))
+    dialect_type(op.module().catalog(), "spirv.array", params)
 }
 
 fn verify_replicated(op: Op<'_>) -> Verdict {

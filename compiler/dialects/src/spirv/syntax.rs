@@ -1,7 +1,7 @@
 //! Pieces of syntax that several of the ops share.
 
-use rilm_ir::{Attr, Error, Op, Result, Span, Type};
-use rilm_syntax::{Parser, Printer, TokenKind};
+use rilm_ir::{Attr, Op, Result, Span, Type};
+use rilm_syntax::{Parser, Printer};
 
 use super::enum_case;
 
@@ -42,19 +42,9 @@ pub(super) fn print_quoted(p: &mut Printer<'_>, op: Op<'_>, name: &str) {
     write!(p, " \"{}\"", spelling(op.attr(name)));
 }
 
-pub(super) fn wrong_kind(p: &Parser<'_>, start: Span) -> Error {
-    p.error_at(start, "invalid kind of attribute specified")
-}
-
-/// An attribute that passes `test`.
-pub(super) fn attr_where(p: &mut Parser<'_>, ty: Option<Type>, test: impl FnOnce(&Attr) -> bool) -> Result<Attr> {
-    let (start, attr) = (p.span(), p.attr_of_type(ty)?);
-    if test(&attr) { Ok(attr) } else { Err(wrong_kind(p, start)) }
-}
-
 /// An integer, which is an `i32` without saying so.
 pub(super) fn word(p: &mut Parser<'_>) -> Result<Attr> {
-    attr_where(p, Some(Type::i32()), |attr| attr.as_int().is_some())
+    p.attr_of_class("", Some(Type::i32()), |attr| attr.as_int().is_some())
 }
 
 pub(super) fn is_flat_symbol(attr: &Attr) -> bool {
@@ -62,14 +52,7 @@ pub(super) fn is_flat_symbol(attr: &Attr) -> bool {
 }
 
 pub(super) fn flat_symbol(p: &mut Parser<'_>) -> Result<Attr> {
-    attr_where(p, None, is_flat_symbol)
-}
-
-/// What `read` reads, in parentheses.
-pub(super) fn parenthesized<T>(p: &mut Parser<'_>, read: impl FnOnce(&mut Parser<'_>) -> Result<T>) -> Result<T> {
-    p.expect(TokenKind::LParen)?;
-    let inside = read(p)?;
-    p.expect(TokenKind::RParen).map(|()| inside)
+    p.attr_of_class("", None, is_flat_symbol)
 }
 
 /// The op's attribute after `before`, if it has it.
@@ -86,9 +69,4 @@ pub(super) fn print_symbol(p: &mut Printer<'_>, op: Op<'_>, name: &str) {
         p.str(" ");
         p.symbol_name(symbol.as_bytes().unwrap_or_default());
     }
-}
-
-pub(super) fn print_colon_type(p: &mut Printer<'_>, ty: Type) {
-    p.str(" : ");
-    p.ty(ty);
 }

@@ -4,7 +4,6 @@ use rilm_ir::check::Function;
 use rilm_ir::{Attr, Instance, Op, Result};
 use rilm_syntax::{AttrPrinter, Delimiter, Hooks, Parser, Print, TokenKind};
 
-use super::type_syntax::angled;
 use super::{keyword, parse_case};
 
 /// A version, capabilities and extensions.
@@ -63,8 +62,8 @@ impl TargetEnv {
 }
 
 pub(super) fn register(hooks: &mut Hooks) {
-    hooks.attr("vce").syntax(|p| angled(p, parse_triple), print_triple);
-    hooks.attr("target_env").syntax(|p| angled(p, parse_target_env), print_target_env);
+    hooks.attr("vce").syntax(|p| p.enclosed("", parse_triple), print_triple);
+    hooks.attr("target_env").syntax(|p| p.enclosed("", parse_target_env), print_target_env);
     hooks.checks.functions.push(("VerCapExtAttr", Function::AttrTest(|attr| attr.instance_of("spirv.vce").is_some())));
 }
 
@@ -88,10 +87,7 @@ fn print_triple(p: &mut AttrPrinter, it: &Instance) {
 }
 
 fn parse_attr_named(p: &mut Parser<'_>, name: &str) -> Result<Attr> {
-    let start = p.span();
-    let attr = p.attr()?;
-    attr.instance_of(name).ok_or_else(|| p.error_at(start, "invalid kind of attribute specified"))?;
-    Ok(attr)
+    p.attr_of_class("", None, |attr| attr.instance_of(name).is_some())
 }
 
 /// The triple, the client API, the vendor, the device's type and number, and the limits.

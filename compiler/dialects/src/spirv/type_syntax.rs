@@ -7,27 +7,20 @@ use super::{keyword, parse_case};
 use crate::shared::enclosing;
 
 pub(super) fn register(hooks: &mut Hooks) {
-    hooks.ty("array").syntax(|p| angled(p, parse_array), print_array);
-    hooks.ty("rtarray").syntax(|p| angled(p, |p| Ok(vec![component(p)?, stride(p)?])), print_runtime_array);
-    hooks.ty("ptr").syntax(|p| angled(p, parse_pointer), print_plain);
-    hooks.ty("image").syntax(|p| angled(p, parse_image), print_plain);
-    hooks.ty("sampled_image").syntax(|p| angled(p, parse_sampled_image), print_plain);
-    hooks.ty("struct").syntax(|p| angled(p, parse_struct), print_struct);
-    hooks.ty("matrix").syntax(|p| angled(p, parse_matrix), print_array);
-    hooks.ty("coopmatrix").syntax(|p| angled(p, parse_cooperative_matrix), print_cooperative_matrix).shape(shape);
-    hooks.ty("arm.tensor").syntax(|p| angled(p, parse_tensor), print_tensor).shape(shape);
+    hooks.ty("array").syntax(|p| p.enclosed("", parse_array), print_array);
+    hooks.ty("rtarray").syntax(|p| p.enclosed("", |p| Ok(vec![component(p)?, stride(p)?])), print_runtime_array);
+    hooks.ty("ptr").syntax(|p| p.enclosed("", parse_pointer), print_plain);
+    hooks.ty("image").syntax(|p| p.enclosed("", parse_image), print_plain);
+    hooks.ty("sampled_image").syntax(|p| p.enclosed("", parse_sampled_image), print_plain);
+    hooks.ty("struct").syntax(|p| p.enclosed("", parse_struct), print_struct);
+    hooks.ty("matrix").syntax(|p| p.enclosed("", parse_matrix), print_array);
+    hooks.ty("coopmatrix").syntax(|p| p.enclosed("", parse_cooperative_matrix), print_cooperative_matrix).shape(shape);
+    hooks.ty("arm.tensor").syntax(|p| p.enclosed("", parse_tensor), print_tensor).shape(shape);
 }
 
 /// The parameters of a shaped type start with its element type and its shape.
 fn shape(it: &Instance) -> Option<(Option<&[i64]>, Type)> {
     Some((it.params.get(1)?.as_dense_array(), it.params[0].as_type()?))
-}
-
-pub(super) fn angled<T>(p: &mut Parser<'_>, read: impl FnOnce(&mut Parser<'_>) -> Result<T>) -> Result<T> {
-    p.expect(TokenKind::Less)?;
-    let inside = read(p)?;
-    p.expect(TokenKind::Greater)?;
-    Ok(inside)
 }
 
 /// A type that may stand inside one of SPIR-V's.

@@ -1,8 +1,11 @@
 //! Reading SPIR-V's types. An enum among their parameters is held as its dialect attribute.
 
 use rilm_ir::check::Function;
-use rilm_ir::{Attr, Catalog, Instance, Type, TypeKind};
+use rilm_ir::{Attr, Catalog, Type};
 use rilm_syntax::Hooks;
+
+use crate::shared::query::items;
+use crate::shared::types::dialect_type;
 
 #[derive(Clone, Debug)]
 pub enum SpirvType {
@@ -87,6 +90,11 @@ fn member(attr: &'static Attr) -> Option<Member> {
     Some(Member { ty: ty.as_type()?, offset: number(offset), decorations: decorations(list) })
 }
 
+/// The members of a struct, undecoded: [`SpirvType::of`] takes time for each.
+fn struct_members(ty: Type) -> Option<&'static [Attr]> {
+    Some(items(ty.instance_of("spirv.struct")?.params.get(1)))
+}
+
 impl SpirvType {
     /// `None` for a builtin type, and for that of another dialect.
     pub fn of(ty: Type) -> Option<SpirvType> {
@@ -150,22 +158,24 @@ impl SpirvType {
         if ty.is_vector() {
             return Some(ty.element());
         }
+        if let Some(members) = struct_members(ty) {
+            return Some(member(members.get(index)?)?.ty);
+        }
         match SpirvType::of(ty)? {
             SpirvType::Array { element, .. }
             | SpirvType::RuntimeArray { element, .. }
             | SpirvType::Matrix { column: element, .. }
             | SpirvType::CooperativeMatrix { element, .. }
             | SpirvType::Tensor { element, .. } => Some(element),
-            SpirvType::Struct(it) => it.members.get(index).map(|member| member.ty),
+
             _ => None,
         }
     }
 }
 
 /// `class` is a `#spirv.storage_class`.
-pub fn pointer_type(catalog: &'static dyn Catalog, pointee: Type, class: Attr) -> Type {
-    let def = catalog.type_def("spirv.ptr").expect("the dialect defines it");
-    Type::new(TypeKind::Dialect(Instance { def, params: vec![Attr::of_type(pointee), class] }))
+pub(super) fn pointer_type(catalog: &'static dyn Catalog, pointee: Type, class: Attr) -> Type {
+    dialect_type(catalog, "spirv.ptr", vec![Attr::of_type(pointee), class]).expect("the dialect defines it")
 }
 
 /// The keyword of a pointer's storage class; empty for any other type.
@@ -183,17 +193,21 @@ pub(super) fn is_scalar(ty: Type) -> bool {
 }
 
 pub(super) fn is_composite(ty: Type) -> bool {
-    match SpirvType::of(ty) {
-        Some(kind) => !matches!(kind, SpirvType::Pointer { .. } | SpirvType::Image(_) | SpirvType::SampledImage(_)),
-        None => ty.is_vector() && matches!(ty.shape(), [2 | 3 | 4 | 8 | 16]) && is_scalar(ty.element()),
-    }
+    struct_members(ty).is_some()
+        || match SpirvType::of(ty) {
+            Some(kind) => !matches!(kind, SpirvType::Pointer { .. } | SpirvType::Image(_) | SpirvType::SampledImage(_)),
+            None => ty.is_vector() && matches!(ty.shape(), [2 | 3 | 4 | 8 | 16]) && is_scalar(ty.element()),
+        }
 }
 
 /// How many members, elements or columns a composite has, if its type tells.
 pub(super) fn part_count(ty: Type) -> Option<i64> {
+    if let Some(members) = struct_members(ty) {
+        return Some(members.len() as i64);
+    }
     match SpirvType::of(ty) {
         Some(SpirvType::Array { count, .. } | SpirvType::Matrix { columns: count, .. }) => Some(count.into()),
-        Some(SpirvType::Struct(it)) => Some(it.members.len() as i64),
+
         Some(SpirvType::Tensor { .. }) => ty.element_count(),
         _ => ty.element_count().filter(|_| ty.is_vector()),
     }

@@ -3,10 +3,12 @@
 use rilm_ir::{Attr, Op, Result, Type, Verdict, bail, ensure};
 use rilm_syntax::{Hooks, OpState, Parser, Print, Printer, TokenKind};
 
-use super::syntax::{attr_where, flat_symbol, parenthesized, print_colon_type, print_symbol, word};
+use super::syntax::{flat_symbol, print_symbol, word};
 use super::types::storage_class;
 use super::{SpirvType, constant};
+use crate::shared::query::type_attr;
 use crate::shared::symbol::NAME;
+use crate::shared::syntax::{parenthesized, print_types};
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("Variable").syntax(parse_local, print_local).verify(verify_local);
@@ -25,7 +27,7 @@ fn parse_decorated_type(p: &mut Parser<'_>, state: &mut OpState) -> Result<(Type
             word(p).map(|binding| state.set_attr("binding", binding))
         })?;
     } else if p.eat_keyword("built_in") {
-        state.set_attr("built_in", parenthesized(p, |p| attr_where(p, None, |name| name.as_bytes().is_some()))?);
+        state.set_attr("built_in", parenthesized(p, |p| p.attr_of_class("", None, |name| name.as_bytes().is_some()))?);
     }
     p.optional_dict(&mut state.attrs)?;
     p.expect(TokenKind::Colon)?;
@@ -46,7 +48,7 @@ fn print_decorated_type(p: &mut Printer<'_>, op: Op<'_>, mut shown: Vec<&str>, t
         shown.push("built_in");
     }
     p.attr_dict(op, &shown);
-    print_colon_type(p, ty);
+    print_types(p, [ty]);
 }
 
 fn parse_local(p: &mut Parser<'_>, state: &mut OpState) -> Result {
@@ -109,7 +111,7 @@ fn parse_global(p: &mut Parser<'_>, state: &mut OpState) -> Result {
 
 /// The `type` attribute of a symbol.
 pub(super) fn declared_type(op: Op<'_>) -> Type {
-    op.attr("type").and_then(Attr::as_type).unwrap_or_else(Type::wildcard)
+    type_attr(op, "type").unwrap_or_else(Type::wildcard)
 }
 
 fn print_global(p: &mut Printer<'_>, op: Op<'_>) {

@@ -5,8 +5,8 @@ mod verify;
 use rilm_syntax::Hooks;
 
 use crate::shaped::checks::dynamic_sizes;
-use crate::shaped::syntax::{result_names, verifiers};
 use crate::shared::cast;
+use crate::shared::tables::{result_names, verifiers};
 
 pub(crate) fn register(hooks: &mut Hooks) {
     verifiers(

@@ -3,12 +3,11 @@
 use itertools::Itertools;
 use rilm_ir::check::compatible_types;
 use rilm_ir::print::op_summary;
-use rilm_ir::{
-    Block, DYNAMIC, Focus, Op, OpKind, Type, Verdict, bail, compatible_shapes, ensure, ensure_plain, static_sum,
-};
+use rilm_ir::{DYNAMIC, Focus, Op, Type, Verdict, bail, compatible_shapes, ensure, ensure_plain, static_sum};
 
-use crate::shaped::checks::{self, SliceMismatch, numbers, written_groups};
+use crate::shaped::checks::{self, SliceMismatch, written_groups};
 use crate::shaped::{collapsed_shape, reassociation};
+use crate::shared::query::{is_opaque, last_op, numbers};
 
 pub(super) fn can_cast(from: Type, to: Type) -> bool {
     from.element() == to.element() && compatible_types(from, to)
@@ -117,7 +116,7 @@ fn gathered_type(op: Op<'_>, dims: &[i64], whole: &str, part: &str) -> Verdict {
 }
 
 fn yields_element(op: Op<'_>) -> bool {
-    let yielded = op.body().and_then(Block::last).and_then(|last| last.operands().first());
+    let yielded = last_op(op, 0).and_then(|last| last.operands().first());
     yielded.is_some_and(|value| value.ty() == op.result(0).ty().element())
 }
 
@@ -237,7 +236,7 @@ pub(super) fn insert_slice(op: Op<'_>) -> Verdict {
 }
 
 pub(super) fn parallel_insert_slice(op: Op<'_>) -> Verdict {
-    if let Some(parent) = op.parent().filter(|parent| parent.def().kind != OpKind::Opaque) {
+    if let Some(parent) = op.parent().filter(|&parent| !is_opaque(parent)) {
         ensure_plain!(
             op,
             parent.implements("InParallelOpInterface"),

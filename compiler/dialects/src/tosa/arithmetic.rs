@@ -8,6 +8,7 @@ use super::types::{
     zero_points,
 };
 use crate::quant::Quantized;
+use crate::shared::types::tensor_of;
 
 pub(super) fn constant(op: Op<'_>) -> Verdict {
     let (written, output) = (op.attr("values").and_then(Attr::ty).filter(|ty| ty.is_tensor()), op.result(0).ty());
@@ -85,7 +86,7 @@ pub(super) fn select(op: Op<'_>) -> Verdict {
 pub(super) fn infer_comparison(inputs: OpInputs<'_>) -> Result<Vec<Type>, String> {
     let [a, b] = inputs.operands else { return Err(String::new()) };
     let shape = a.ranked_shape().zip(b.ranked_shape()).and_then(|(a, b)| broadcast_shapes(a, b));
-    Ok(vec![super::tensor_of(shape.as_deref(), Type::i1())])
+    Ok(vec![tensor_of(shape.as_deref(), Type::i1())])
 }
 
 pub(super) fn table(op: Op<'_>) -> Verdict {

@@ -3,7 +3,9 @@
 use rilm_ir::check::compatible_types;
 use rilm_ir::{Code, DYNAMIC, Focus, Op, OpInputs, Type, Verdict, compatible_shapes, ensure};
 
-use super::types::{dim, list, rank, same_elements};
+use super::types::{dim, rank, same_elements};
+use crate::shaped::checks::list;
+use crate::shared::types::tensor_of;
 
 fn axis(op: Op<'_>) -> i64 {
     op.int_attr("axis").unwrap_or_default()
@@ -75,7 +77,7 @@ pub(super) fn infer_reduce(inputs: OpInputs<'_>) -> Result<Vec<Type>, String> {
     let mut shape = input.shape().to_vec();
     let axis = inputs.attr("axis").and_then(|axis| usize::try_from(axis.as_int()?).ok());
     let reduced = axis.and_then(|axis| shape.get_mut(axis)).map(|size| *size = 1);
-    Ok(vec![super::tensor_of(reduced.map(|()| shape.as_slice()), input.element())])
+    Ok(vec![tensor_of(reduced.map(|()| shape.as_slice()), input.element())])
 }
 
 pub(super) fn arg_max(op: Op<'_>) -> Verdict {

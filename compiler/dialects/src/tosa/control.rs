@@ -1,6 +1,7 @@
 //! Conditionals, loops and variables.
 
 use rilm_ir::check::compatible_types;
+use rilm_ir::limits::MAX_RANK;
 use rilm_ir::{Block, DYNAMIC, Op, Region, Type, Values, Verdict, ensure};
 
 use super::types::is_int_of;
@@ -61,12 +62,11 @@ pub(super) fn while_loop(op: Op<'_>) -> Verdict {
 
 /// The type of the tensor that a `tosa.variable` holds. Its attribute has -1 for a dynamic size.
 pub(super) fn variable_type(variable: Op<'_>) -> Option<Type> {
-    let shape: Vec<_> = variable
+    let sizes = variable
         .attr("var_shape")?
-        .to_ints()?
-        .into_iter()
-        .map(|size| if size == -1 { DYNAMIC } else { size })
-        .collect();
+        .as_dense()
+        .filter(|sizes| sizes.len() <= MAX_RANK && sizes.ty().element().is_index())?;
+    let shape: Vec<_> = sizes.ints().map(|size| if size == -1 { DYNAMIC } else { size }).collect();
     Some(Type::tensor(&shape, variable.attr("type")?.as_type()?))
 }
 

@@ -4,8 +4,8 @@ use itertools::Itertools;
 use rilm_ir::check::inferred_results;
 use rilm_ir::{DYNAMIC, Op, OpInputs, Type, Verdict, bail, ensure, static_sum};
 
-use super::tensor_of;
 use super::types::{conflict, constant_shape, dim, rank, same_elements, shape_length};
+use crate::shared::types::tensor_of;
 
 /// The types of the first operand and the result, once their elements are known to agree.
 fn same_ends(op: Op<'_>) -> rilm_ir::Result<(Type, Type)> {

@@ -11,11 +11,13 @@ mod types;
 mod windows;
 
 use rilm_ir::check::{Function, compatible_types};
-use rilm_ir::{Check, Type, TypeKind};
+use rilm_ir::{Check, Type};
 use rilm_syntax::Hooks;
 
-pub use self::types::constant_shape;
+pub(crate) use self::types::stored_element;
+use crate::shaped::checks::within_rank_limit;
 use crate::shared::control_syntax;
+use crate::shared::tables::verifiers;
 
 const REDUCTIONS: [&str; 6] = ["reduce_all", "reduce_any", "reduce_max", "reduce_min", "reduce_product", "reduce_sum"];
 
@@ -72,15 +74,14 @@ const VERIFIERS: &[(&str, Check)] = &[
     ("tile", layout::tile),
     ("transpose", layout::transpose),
     ("transpose_conv2d", windows::transpose_convolution),
+    ("variable", |op| within_rank_limit(op, "var_shape")),
     ("variable_read", |op| control::variable_access(op, "output1")),
     ("variable_write", |op| control::variable_access(op, "input1")),
     ("while_loop", control::while_loop),
 ];
 
 pub(crate) fn register(hooks: &mut Hooks) {
-    for &(name, verify) in VERIFIERS {
-        hooks.op(name).verify(verify);
-    }
+    verifiers(hooks, VERIFIERS);
     hooks.ops(&REDUCTIONS, |op| {
         op.verify(axes::reduce).infer(axes::infer_reduce).compatible_results(compatible_results);
         op.stand_in(axes::at_least_one_dimension).lint(axes::lint_rank_zero)
@@ -99,11 +100,6 @@ pub(crate) fn register(hooks: &mut Hooks) {
     hooks.interface("TosaResolvableShapeOperands").verify(shapes::resolvable_operands);
     hooks.interface("TosaShapeOperatorWithSameRanks").verify(shapes::same_ranks);
     hooks.checks.functions.push(("isa_tosa_shape_type", Function::TypeTest(|ty| types::shape_length(ty).is_some())));
-}
-
-/// A tensor type, which has no rank without a shape.
-fn tensor_of(shape: Option<&[i64]>, element: Type) -> Type {
-    shape.map_or_else(|| Type::new(TypeKind::UnrankedTensor { element }), |shape| Type::tensor(shape, element))
 }
 
 fn same_element(inferred: &[Type], written: &[Type]) -> bool {

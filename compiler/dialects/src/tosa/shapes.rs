@@ -1,9 +1,10 @@
 //! Ops on `!tosa.shape`, whose values are known when the program is compiled.
 
 use itertools::Itertools;
-use rilm_ir::{Attr, Focus, Instance, Op, OpKind, Value, Verdict, ensure};
+use rilm_ir::{Attr, Focus, Instance, Op, Value, Verdict, ensure};
 
 use super::types::{first_element, rank, shape_length};
+use crate::shared::query::is_opaque;
 
 pub(super) fn verify_type(shape: &Instance) -> Result<(), String> {
     match shape.param("rank").and_then(Attr::as_int) {
@@ -13,7 +14,7 @@ pub(super) fn verify_type(shape: &Instance) -> Result<(), String> {
 }
 
 pub(super) fn resolvable_operands(op: Op<'_>) -> Verdict {
-    let resolves = |source: Op<'_>| source.implements("TosaShapeOperator") || source.def().kind == OpKind::Opaque;
+    let resolves = |source: Op<'_>| source.implements("TosaShapeOperator") || is_opaque(source);
     let is_unknown =
         |value: Value<'_>| shape_length(value.ty()).is_some() && !value.defining_op().is_some_and(resolves);
     match op.operands().iter().position(is_unknown) {

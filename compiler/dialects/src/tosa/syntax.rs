@@ -8,6 +8,7 @@ use crate::shared::control_syntax::{
     apply_typing, parse_branches, parse_function_type, print_branches, print_initializers,
 };
 use crate::shared::symbol::NAME;
+use crate::shared::syntax::print_symbol_name;
 
 /// The attributes that may be a bare keyword: the name, the enum attribute, and what messages call it.
 const KEYWORD_ATTRS: [(&str, &str, &str); 4] = [
@@ -116,8 +117,7 @@ pub(super) fn parse_variable(p: &mut Parser<'_>, state: &mut OpState) -> Result 
 }
 
 pub(super) fn print_variable(p: &mut Printer<'_>, op: Op<'_>) {
-    p.str(" ");
-    p.symbol_name(op.attr(NAME).and_then(Attr::as_bytes).unwrap_or_default());
+    print_symbol_name(p, op);
     p.attr_dict(op, &[NAME, "var_shape", "type", "initial_value"]);
     let value = op.attr("initial_value");
     if value.is_none_or(|value| value.ty().is_none()) {

@@ -1,12 +1,12 @@
 //! Checks on element types, shapes and zero points that many of the ops share.
 
-use itertools::Itertools;
+use rilm_ir::limits::MAX_RANK;
 use rilm_ir::{Attr, AttrKind, DYNAMIC, Op, Type, Value, Verdict, ensure};
 
 use crate::quant::Quantized;
 
 /// The element type, with a quantized type replaced by the integer that stores it.
-pub(super) fn stored_element(ty: Type) -> Type {
+pub(crate) fn stored_element(ty: Type) -> Type {
     let element = ty.element();
     Quantized::of(element).and_then(Quantized::signed_storage).unwrap_or(element)
 }
@@ -30,18 +30,15 @@ pub(super) fn rank(ty: Type) -> Option<usize> {
     ty.ranked_shape().map(<[i64]>::len)
 }
 
-pub(super) fn list(numbers: &[i64]) -> String {
-    numbers.iter().join(", ")
-}
-
 /// The number of sizes in a `!tosa.shape`.
 pub(super) fn shape_length(ty: Type) -> Option<i64> {
     ty.instance_of("tosa.shape")?.param("rank")?.as_int()
 }
 
-/// The sizes in a `!tosa.shape` value that is a constant.
-pub fn constant_shape(value: Value<'_>) -> Option<Vec<i64>> {
-    value.defining_op().filter(|op| op.is("tosa.const_shape"))?.attr("values")?.to_ints()
+/// The sizes in a `!tosa.shape` value that is a constant, unless there are more than even a padding can have.
+pub(super) fn constant_shape(value: Value<'_>) -> Option<Vec<i64>> {
+    let sizes = value.defining_op().filter(|op| op.is("tosa.const_shape"))?.attr("values")?;
+    (sizes.as_dense()?.len() <= 2 * MAX_RANK).then(|| sizes.to_ints())?
 }
 
 /// The first element of a constant tensor.

@@ -3,8 +3,10 @@
 use rilm_ir::{DYNAMIC, FloatKind, Op, Type, Verdict, bail, ensure};
 
 use super::types::{
-    conflict, constant_shape, dim, is_int_of, list, output_size, positions, same_elements, stored_element, zero_points,
+    conflict, constant_shape, dim, is_int_of, output_size, positions, same_elements, stored_element, zero_points,
 };
+use crate::shaped::checks::list;
+use crate::shared::query::type_attr;
 
 /// What messages call a spatial dimension, its axis and its two sides.
 type Axis = [&'static str; 4];
@@ -25,7 +27,7 @@ fn is_f8(ty: Type) -> bool {
 }
 
 fn accumulator(op: Op<'_>) -> Type {
-    op.attr("acc_type").and_then(|attr| attr.as_type()).unwrap_or_else(Type::none)
+    type_attr(op, "acc_type").unwrap_or_else(Type::none)
 }
 
 fn float_accumulator(op: Op<'_>, input: Type) -> Verdict {

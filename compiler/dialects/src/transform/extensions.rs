@@ -3,11 +3,10 @@
 use rilm_ir::{Attr, Block, Op, Region, Type, Verdict, bail, ensure};
 use rilm_syntax::Hooks;
 
-use super::handles::lacks;
 use super::sequences::verify_yield;
-use crate::shaped::checks::numbers;
-use crate::shaped::syntax::verifiers;
-use crate::shared::pieces::{is_a, last_op, text, wrapped};
+use super::verify::children_implement;
+use crate::shared::query::{is_a, last_op, numbers, text, wrapped};
+use crate::shared::tables::verifiers;
 
 pub(super) fn register(hooks: &mut Hooks) {
     verifiers(
@@ -51,10 +50,7 @@ fn one_shot(op: Op<'_>) -> Verdict {
 }
 
 fn cast_and_call(op: Op<'_>) -> Verdict {
-    if let Some(child) = op.children().find(|&child| lacks(child, "TypeConverterBuilderOpInterface")) {
-        let error = op.error("expected children ops to implement TypeConverterBuilderOpInterface");
-        return Err(error.with_note(child.span(), "op without interface"));
-    }
+    children_implement(op, 0, "children ops", "TypeConverterBuilderOpInterface")?;
     let (by_handle, by_name) = (!op.values("function").is_empty(), op.attr("function_name").is_some());
     ensure!(op, by_handle || by_name, "expected a function handle or name to call");
     ensure!(op, !(by_handle && by_name), "function handle and name are mutually exclusive");

@@ -6,7 +6,7 @@ use rilm_syntax::Hooks;
 use rustc_hash::FxHashSet;
 
 use crate::shared::function::ARGUMENT_ATTRS;
-use crate::shared::pieces::{is_a, items};
+use crate::shared::query::{dict_at, is_a, type_implements};
 use crate::shared::require;
 
 pub(super) const TRANSFORM: &str = "TransformOpInterface";
@@ -49,8 +49,7 @@ pub(super) fn register(hooks: &mut Hooks) {
 
 /// A type that we have no definition of may be a handle of any kind.
 fn may_implement(ty: Type, interface: &str) -> bool {
-    matches!(ty.kind(), TypeKind::Opaque { .. } | TypeKind::Wildcard)
-        || ty.instance().is_some_and(|it| it.def.implements(interface))
+    matches!(ty.kind(), TypeKind::Opaque { .. } | TypeKind::Wildcard) || type_implements(ty, interface)
 }
 
 pub(super) fn holds_ops(ty: Type) -> bool {
@@ -85,8 +84,7 @@ pub(super) fn lacks(op: Op<'_>, interface: &str) -> bool {
 
 /// Whether an argument of a function has this attribute.
 pub(super) fn is_marked(function: Op<'_>, index: usize, mark: &str) -> bool {
-    let attrs = items(function.attr(ARGUMENT_ATTRS)).get(index).and_then(Attr::as_dict);
-    attrs.is_some_and(|attrs| find_attr(attrs, mark).is_some())
+    find_attr(dict_at(function, ARGUMENT_ATTRS, index), mark).is_some()
 }
 
 pub(super) fn included(include: Op<'_>) -> Option<Op<'_>> {

@@ -5,7 +5,7 @@ use rilm_syntax::Hooks;
 use rustc_hash::FxHashMap;
 
 use super::handles::{self, CONSUMED, READONLY, TRANSFORM, holds_ops, included, is_marked, kind_mismatch};
-use crate::shared::pieces::{is_opaque, items};
+use crate::shared::query::{is_opaque, items};
 use crate::shared::{call, first_mismatch, function};
 
 const NAMED: &str = "transform.named_sequence";
@@ -132,6 +132,11 @@ fn verify_marks(sequence: Op<'_>, required: bool) -> Verdict {
     Ok(())
 }
 
+/// The marks of a sequence that is called, perhaps from many places.
+fn verify_called(sequence: Op<'_>) -> Verdict {
+    Verdict::clone(&sequence.memoized("marks of a called sequence", || verify_marks(sequence, true)))
+}
+
 /// An include does to its operands what the marks of its callee say.
 fn verify_include_effects(op: Op<'_>) -> Verdict {
     let Some(callee) = included(op) else { return Ok(()) };
@@ -156,7 +161,7 @@ fn verify_include(op: Op<'_>) -> Verdict {
              result"
         );
     }
-    verify_marks(callee, true)
+    verify_called(callee)
 }
 
 /// The sequence that is the `role` of the op.
@@ -193,8 +198,8 @@ fn verify_pairs(op: Op<'_>) -> Verdict {
 fn verify_foreach_match(op: Op<'_>) -> Verdict {
     for names in items(op.attr("matchers")).iter().zip(items(op.attr("actions"))) {
         let (matcher, action) = (resolve(op, names.0, "matcher")?, resolve(op, names.1, "action")?);
-        verify_marks(matcher, true)?;
-        verify_marks(action, true)?;
+        verify_called(matcher)?;
+        verify_called(action)?;
         verify_matcher(op, matcher, names.0).map_err(|error| declared_at(error, matcher))?;
         verify_action(op, (matcher, action), names)?;
     }

@@ -7,9 +7,9 @@ use rilm_syntax::Hooks;
 use super::handles::{holds_ops, lacks};
 use super::syntax::CHUNK_SIZES;
 use super::verify::positions;
-use crate::shaped::checks::{are_distinct_dims, numbers};
-use crate::shaped::syntax::verifiers;
-use crate::shared::pieces::{is_opaque, items, text};
+use crate::shaped::checks::are_distinct_dims;
+use crate::shared::query::{is_opaque, items, numbers, text};
+use crate::shared::tables::verifiers;
 
 const MATERIALIZE: &str = "bufferization.materialize_in_destination";
 

@@ -5,13 +5,13 @@ use rilm_ir::{Attr, DYNAMIC, NamedAttr, Op, Result, intern};
 use rilm_syntax::format::{Directive, Parts, Slot, Slots};
 use rilm_syntax::{Delimiter, Hooks, OpState, Parser, Print, Printer, TokenKind};
 
-use crate::shaped::syntax::print_types;
 use crate::shared::control_syntax::parse_function_type;
 use crate::shared::directives::{IndexList, print_indices};
-use crate::shared::pieces::{items, parenthesized};
+use crate::shared::query::items;
 use crate::shared::signature;
+use crate::shared::syntax::{parenthesized, print_types};
 
-pub(super) const PARAM_OPERAND: &str = "transform.param_operand";
+const PARAM_OPERAND: &str = "transform.param_operand";
 pub(super) const CHUNK_SIZES: &str = "static_chunk_sizes";
 
 pub(super) fn register(hooks: &mut Hooks) {

@@ -1,14 +1,14 @@
 //! The verifiers of the dialect's own ops, other than named sequences and their callers.
 
-use rilm_ir::{Attr, Block, Flag, Op, Region, Verdict, bail, ensure, ensure_plain};
+use rilm_ir::{Attr, Block, Flag, Op, Region, Result, Verdict, bail, ensure, ensure_plain};
 use rilm_syntax::Hooks;
+use rustc_hash::FxHashSet;
 
 use super::handles::{self, TRANSFORM, holds_ops, holds_params, holds_values, kind_mismatch, lacks};
 use super::syntax::marked_operand;
-use crate::shaped::checks::numbers;
-use crate::shaped::syntax::verifiers;
 use crate::shared::cast;
-use crate::shared::pieces::{is_a, is_opaque, last_op, same_types, text, wrapped};
+use crate::shared::query::{ancestor, is_a, is_opaque, items, last_op, numbers, same_types, text, wrapped};
+use crate::shared::tables::verifiers;
 
 const TOP_LEVEL: &str = "PossibleTopLevelTransformOpTrait";
 
@@ -120,16 +120,9 @@ fn dialect_to_llvm(op: Op<'_>) -> Verdict {
 }
 
 fn pass_options(op: Op<'_>) -> Verdict {
-    let mut is_used = vec![false; op.values("dynamic_options").len()];
-    let options = op.attr("options").and_then(Attr::as_dict).unwrap_or_default();
-    let mut pending: Vec<_> = options.iter().rev().map(|option| &option.value).collect();
-    while let Some(option) = pending.pop() {
-        pending.extend(option.as_array().unwrap_or_default().iter().rev());
-        let (Some(index), count) = (marked_operand(option), is_used.len()) else { continue };
-        let Some(is_used) = is_used.get_mut(index as usize) else {
-            bail!(op, "dynamic option index {index} is out of bounds for the number of dynamic options: {count}")
-        };
-        ensure!(op, !std::mem::replace(is_used, true), "dynamic option index {index} is already used in options");
+    let (mut is_used, mut plain) = (vec![false; op.values("dynamic_options").len()], FxHashSet::default());
+    for option in op.attr("options").and_then(Attr::as_dict).unwrap_or_default() {
+        use_operands(op, &option.value, &mut is_used, &mut plain)?;
     }
     ensure!(
         op,
@@ -137,6 +130,28 @@ fn pass_options(op: Op<'_>) -> Verdict {
         "a param operand does not have a corresponding param_operand attr in the options dict"
     );
     Ok(())
+}
+
+/// Marks the operands in an option, and tells whether it has any. `plain` has those without, which aliases may repeat.
+fn use_operands<'m>(
+    op: Op<'m>,
+    option: &'m Attr,
+    is_used: &mut [bool],
+    plain: &mut FxHashSet<&'m Attr>,
+) -> Result<bool> {
+    if let (Some(index), count) = (marked_operand(option), is_used.len()) {
+        let Some(is_used) = is_used.get_mut(index as usize) else {
+            bail!(op, "dynamic option index {index} is out of bounds for the number of dynamic options: {count}")
+        };
+        ensure!(op, !std::mem::replace(is_used, true), "dynamic option index {index} is already used in options");
+        return Ok(true);
+    }
+    let mut has_any = false;
+    for item in items(Some(option).filter(|option| !plain.contains(option))) {
+        has_any |= use_operands(op, item, is_used, plain)?;
+    }
+    plain.extend((!has_any).then_some(option));
+    Ok(has_any)
 }
 
 fn foreach(op: Op<'_>) -> Verdict {
@@ -229,7 +244,7 @@ fn with_pdl_patterns(op: Op<'_>) -> Verdict {
                 .with_note(child.span(), "second non-pattern op"));
         }
     }
-    if let Some(around) = op.ancestors().find(|around| around.is(op.name())) {
+    if let Some(around) = ancestor(op, op.name()) {
         return Err(op.error("cannot be nested").with_note(around.span(), "parent operation"));
     }
     ensure!(op, top.is_some(), "expects at least one non-pattern op");

@@ -1,9 +1,9 @@
 //! Masks: the ops that make them, the type that an op calls for, and `vector.mask`.
 
-use rilm_ir::{AffineMap, Attr, Focus, Op, OpKind, Type, TypeKind, Verdict, bail, ensure, ensure_plain};
+use rilm_ir::{AffineMap, Attr, Focus, Op, Type, TypeKind, Verdict, bail, ensure, ensure_plain};
 
 use super::reduce::contraction_maps;
-use crate::shaped::checks::numbers;
+use crate::shared::query::{is_opaque, numbers};
 
 /// A size of a vector, and whether it is scalable.
 pub(super) type Dim = (i64, bool);
@@ -62,7 +62,7 @@ pub(super) fn mask(op: Op<'_>) -> Verdict {
         terminator.operands().len() == results.len(),
         "expects number of results to match mask region yielded values"
     );
-    let Some(masked) = first.filter(|masked| masked.def().kind != OpKind::Opaque) else { return Ok(()) };
+    let Some(masked) = first.filter(|&masked| !is_opaque(masked)) else { return Ok(()) };
     ensure!(op, masked.implements("MaskableOpInterface"), "expects a MaskableOpInterface within the mask region");
     ensure!(
         op,

@@ -3,6 +3,8 @@
 use rilm_ir::{AffineExpr, AffineMap, Attr, Focus, Op, Type, Verdict, bail, ensure};
 
 use super::mask::transfer_mask_type;
+use crate::memref::has_unit_last_stride;
+use crate::shared::query::items;
 
 /// The bits in the last dimension of a vector, or in a scalar.
 pub(super) fn row_bits(ty: Type) -> Option<i128> {
@@ -45,10 +47,7 @@ pub(super) fn load_or_store(op: Op<'_>) -> Verdict {
     let (base, (vector, noun)) = (op.type_of("base"), moved(op));
     let loads = !op.results().is_empty();
     let is_single = !vector.is_scalable() && vector.element_count() == Some(1);
-    let is_contiguous = || {
-        base.layout().is_none()
-            || base.strides_and_offset().is_some_and(|(strides, _)| strides.last().is_none_or(|&last| last == 1))
-    };
+    let is_contiguous = || base.layout().is_none() || has_unit_last_stride(base);
     ensure!(op, is_single || is_contiguous(), "most minor memref dim must have unit stride");
     let (side, value) = if loads { ("destination", "result vector") } else { ("source", "vector to store") };
     ensure!(op, base.rank() >= vector.rank(), "{side} memref has lower rank than the {value}");
@@ -157,7 +156,7 @@ fn transfer(op: Op<'_>, map: &AffineMap) -> Verdict {
             "inferred mask type ('{expected}') and mask operand type ('{found}') don't match"
         );
     }
-    let flags = op.attr("in_bounds").and_then(Attr::as_array).map_or(0, <[Attr]>::len);
+    let flags = items(op.attr("in_bounds")).len();
     ensure!(
         op => Focus::Attr("in_bounds"),
         flags == rank,

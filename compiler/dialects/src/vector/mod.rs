@@ -8,7 +8,7 @@ mod syntax;
 
 use rilm_syntax::Hooks;
 
-use crate::shaped::syntax::{result_names, verifiers};
+use crate::shared::tables::{result_names, verifiers};
 
 pub(crate) fn register(hooks: &mut Hooks) {
     syntax::register(hooks);

@@ -8,7 +8,8 @@ use rilm_ir::{DYNAMIC, Op, OpInputs, Type, Verdict, bail, ensure, ensure_plain};
 use super::mask::{Dim, dims, vector_of};
 use super::memory::row_bits;
 use crate::memref::canonical_layout;
-use crate::shaped::checks::{count_dynamic, numbers};
+use crate::shaped::checks::count_dynamic;
+use crate::shared::query::numbers;
 
 /// The index of an element that is left undefined.
 const POISON: i64 = -1;
@@ -76,7 +77,7 @@ pub(super) fn deinterleave(op: Op<'_>) -> Verdict {
 }
 
 pub(super) fn to_elements_types(op: OpInputs<'_>) -> Result<Vec<Type>, String> {
-    const MOST_RESULTS: i64 = 1 << 24;
+    const MOST_RESULTS: i64 = 1 << 16;
     let source = op.operands.first().filter(|ty| ty.is_vector()).ok_or_else(String::new)?;
     let count = source.element_count().filter(|&count| count <= MOST_RESULTS);
     let count = count.ok_or_else(|| format!("'{source}' has more than {MOST_RESULTS} elements"))?;

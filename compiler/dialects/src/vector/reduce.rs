@@ -1,10 +1,10 @@
 //! The verifiers of the ops that combine elements: contractions, reductions and scans.
 
 use itertools::Itertools;
-use rilm_ir::{AffineMap, Attr, Op, OpInputs, Type, Verdict, bail, ensure};
+use rilm_ir::{AffineMap, Op, OpInputs, Type, Verdict, bail, ensure};
 
 use super::mask::{dims, loop_extent, vector_of};
-use crate::shaped::checks::numbers;
+use crate::shared::query::{items, numbers};
 
 fn kind(op: Op<'_>) -> &'static str {
     op.enum_attr("kind").unwrap_or("add")
@@ -93,7 +93,7 @@ pub(super) fn contract(op: Op<'_>) -> Verdict {
     let (lhs, rhs) = (op.operand(0).ty(), op.operand(1).ty());
     ensure!(op, !lhs.element().is_int() || lhs.element().is_signless_int(), "only supports signless integer types");
     let Some(maps) = contraction_maps(op) else { bail!(op, "expected an indexing map for each vector operand") };
-    let iterators = op.attr("iterator_types").and_then(Attr::as_array).unwrap_or_default();
+    let iterators = items(op.attr("iterator_types"));
     for (index, (map, ty)) in maps.iter().zip(op.operands().types()).enumerate() {
         let rank = ty.scalable_dims().len();
         ensure!(op, map.symbols == 0, "expected indexing map {index} to have no symbols");

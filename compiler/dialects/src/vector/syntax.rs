@@ -5,9 +5,8 @@ use rilm_ir::{AffineExpr, AffineMap, Attr, Block, OPERAND_SEGMENTS, Op, Result, 
 use rilm_syntax::{Delimiter, Hooks, OpState, Operand, Parser, Print, Printer, TokenKind};
 
 use super::mask::{dims, transfer_mask_type, vector_of};
-use crate::shaped::syntax::{
-    Indexed, print_discardable, print_indexed, print_trait_dict, print_types, read_iterator_types, trailing_operands,
-};
+use crate::shaped::syntax::{Indexed, print_indexed, print_trait_dict, read_iterator_types};
+use crate::shared::syntax::{print_discardable, print_types, trailing_operands};
 
 pub(super) fn register(hooks: &mut Hooks) {
     hooks.op("contract").syntax(parse_contract, print_contract);

@@ -2,25 +2,27 @@
 
 use rilm_ir::{Attr, Instance, NamedAttr, Result, Type, intern};
 use rilm_syntax::{AttrPrinter, Delimiter, Hooks, Parser, Print, TokenKind};
+use rustc_hash::FxHashSet;
 
 use super::layout::{self, Layout};
+use crate::shared::types::{print_shaped, sizes_and_element};
 use crate::shared::{Refusal, require};
 
 const BLOCK: &str = "xegpu.block_tdesc_attr";
 const SCATTER: &str = "xegpu.scatter_tdesc_attr";
 
 pub(super) fn register(hooks: &mut Hooks) {
-    hooks.ty("tensor_desc").syntax(|p| p.enclosed("", parse_tensor), print).verify(verify_tensor).shape(shape);
-    hooks.ty("mem_desc").syntax(|p| p.enclosed("", parse_memory), print).shape(shape);
+    hooks
+        .ty("tensor_desc")
+        .syntax(|p| p.enclosed("", parse_tensor), print_shaped)
+        .verify(verify_tensor)
+        .shape(sizes_and_element);
+    hooks.ty("mem_desc").syntax(|p| p.enclosed("", parse_memory), print_shaped).shape(sizes_and_element);
     hooks.attr("mem_layout").syntax(|p| p.enclosed("", parse_memory_layout), print_memory_layout);
     hooks.attr("scatter_tdesc_attr").verify(|it| {
         require!(number(Some(it), "chunk_size").is_none_or(|size| size > 0), "invalid chunk size");
         Ok(())
     });
-}
-
-fn shape(it: &Instance) -> Option<(Option<&[i64]>, Type)> {
-    Some((it.params.first()?.as_dense_array(), it.params.get(1)?.as_type()?))
 }
 
 fn number(it: Option<&Instance>, name: &str) -> Option<i64> {
@@ -83,24 +85,11 @@ fn parse_memory(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
     Ok(vec![Attr::i64_array(shape), Attr::of_type(element), layout.unwrap_or_else(Attr::absent)])
 }
 
-fn print(p: &mut AttrPrinter, it: &Instance) {
-    let Some((shape, element)) = shape(it) else { return };
-    p.str("<");
-    p.dimensions(shape.unwrap_or_default());
-    p.str(if shape.is_some_and(|shape| !shape.is_empty()) { "x" } else { "" });
-    p.ty(element);
-    for attr in it.params[2..].iter().filter_map(Attr::present) {
-        p.str(", ");
-        p.attr(attr);
-    }
-    p.str(">");
-}
-
 fn parse_memory_layout(p: &mut Parser<'_>) -> Result<Vec<Attr>> {
-    let mut entries: Vec<NamedAttr> = Vec::new();
+    let (mut entries, mut names) = (Vec::new(), FxHashSet::default());
     p.each_in_list(Delimiter::None, "", |p| {
         let (start, name) = (p.span(), p.keyword()?);
-        if entries.iter().any(|entry| entry.name == name) {
+        if !names.insert(name) {
             return Err(p.error_at(start, format!("duplicate key '{name} in mem layout attribute")));
         }
         p.expect(TokenKind::Equal)?;
@@ -114,7 +103,7 @@ fn print_memory_layout(p: &mut AttrPrinter, it: &Instance) {
 }
 
 fn verify_tensor(it: &Instance) -> Refusal {
-    let (Some((Some(shape), element)), descriptor) = (shape(it), Descriptor::of_instance(Some(it))) else {
+    let (Some((Some(shape), element)), descriptor) = (sizes_and_element(it), Descriptor::of_instance(Some(it))) else {
         return Ok(());
     };
     let &last = shape.last().ok_or("expected non-zero rank tensor")?;

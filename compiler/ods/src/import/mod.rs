@@ -59,7 +59,7 @@ pub struct Importer {
 
 impl Importer {
     /// An importer for a project's own dialects, whose definitions know their places.
-    pub fn on_top_of(base: Library) -> Self {
+    fn on_top_of(base: Library) -> Self {
         Self { base: Some(base), keeps_places: true, ..Self::default() }
     }
 
@@ -112,9 +112,7 @@ impl<'a> Run<'a> {
             allows_unknown_ops: record.bit("allowsUnknownOps"),
             default_type_syntax: record.bit("useDefaultTypePrinterParser"),
             default_attr_syntax: record.bit("useDefaultAttributePrinterParser"),
-            verifies_op_attrs: record.bit("hasOperationAttrVerify"),
-            verifies_argument_attrs: record.bit("hasRegionArgAttrVerify"),
-            verifies_result_attrs: record.bit("hasRegionResultAttrVerify"),
+
             place: self.place(record),
         };
         self.importer.definitions.dialects.push(Shared::new(spec));

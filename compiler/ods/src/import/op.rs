@@ -7,7 +7,7 @@ use crate::shared::Shared;
 use crate::spec::{Arity, AttrSpec, Effects, Flag, OpSpec, Property, RegionSpec, SuccessorSpec, ValueSpec};
 use crate::traits;
 
-const FLAGS: [(&str, Flag); 21] = [
+const FLAGS: [(&str, Flag); 19] = [
     ("IsTerminator", Flag::Terminator),
     ("NoTerminator", Flag::NoTerminator),
     ("IsIsolatedFromAbove", Flag::IsolatedFromAbove),
@@ -26,8 +26,6 @@ const FLAGS: [(&str, Flag); 21] = [
     ("InferTypeOpInterface", Flag::InfersResultTypes),
     ("AttrSizedOperandSegments", Flag::AttrSizedOperandSegments),
     ("AttrSizedResultSegments", Flag::AttrSizedResultSegments),
-    ("SameVariadicOperandSize", Flag::SameVariadicOperandSize),
-    ("SameVariadicResultSize", Flag::SameVariadicResultSize),
     ("SingleBlockImplicitTerminator", Flag::SingleBlock),
 ];
 
@@ -89,7 +87,7 @@ impl<'a> Run<'a> {
             default_dialect: default_dialect(record, &trait_records),
             has_verifier: record.bit("hasVerifier"),
             has_region_verifier: record.bit("hasRegionVerifier"),
-            has_folder: record.bit("hasFolder"),
+
             // A format wins over the flag, which SPIR-V sets for all its ops.
             has_custom_format: record.bit("hasCustomAssemblyFormat") && !record.is_set("assemblyFormat"),
             format: None,
@@ -147,7 +145,6 @@ impl<'a> Run<'a> {
             summary,
             optional: record.bit("isOptional") || has_unknown_default || is_flag && record.is_set("defaultValue"),
             default: default.map(|text| intern(&text)),
-            has_unknown_default,
             constraint: self.constraint(record),
             value_type: record.record("valueType").and_then(|ty| self.buildable_type(ty)).map(|text| intern(&text)),
             property,

@@ -16,7 +16,7 @@ use crate::records::Records;
 pub const VARIABLES: usize = 4;
 
 /// Reads the condition of a type, attribute or region constraint. `records` define the classes that it names.
-pub fn compile(condition: &str, records: &Records) -> Predicate {
+pub(crate) fn compile(condition: &str, records: &Records) -> Predicate {
     Scope::new(Some(records), None).compile_predicate(condition)
 }
 

@@ -17,7 +17,7 @@ pub struct EnumSpec {
     /// What stands between the cases of a bit enum.
     pub separator: &'static str,
     /// A case that names several bits is written in place of them.
-    pub prefers_groups: bool,
+    pub(crate) prefers_groups: bool,
     /// Outside an attribute, several bits are written as one string.
     pub quotes_bits: bool,
 }

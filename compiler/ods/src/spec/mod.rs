@@ -23,10 +23,7 @@ pub struct DialectSpec {
     /// Whether the dialect reads its types (attributes) by mnemonic alone, with no C++ of its own.
     pub default_type_syntax: bool,
     pub default_attr_syntax: bool,
-    /// Whether C++ checks the dialect's attributes on other ops, on region arguments, and on results.
-    pub verifies_op_attrs: bool,
-    pub verifies_argument_attrs: bool,
-    pub verifies_result_attrs: bool,
+
     pub place: Option<Place>,
 }
 

@@ -24,7 +24,7 @@ pub struct OpSpec {
     pub default_dialect: Option<&'static str>,
     pub has_verifier: bool,
     pub has_region_verifier: bool,
-    pub has_folder: bool,
+
     /// The syntax is written in C++.
     pub has_custom_format: bool,
     pub format: Option<Format>,
@@ -95,8 +95,6 @@ pub enum Flag {
     InfersResultTypes,
     AttrSizedOperandSegments,
     AttrSizedResultSegments,
-    SameVariadicOperandSize,
-    SameVariadicResultSize,
 }
 
 impl Flag {
@@ -139,11 +137,11 @@ pub struct AttrSpec {
     pub name: &'static str,
     pub summary: &'static str,
     /// The op may lack it. One that has a default and is not optional is given that default when the op is made.
+    /// A default that is C++ which cannot be read makes it optional.
     pub optional: bool,
     /// As MLIR attribute text.
     pub default: Option<&'static str>,
-    /// There is a default, but it is C++ that cannot be read: the attribute counts as optional.
-    pub has_unknown_default: bool,
+
     pub constraint: Shared<Constraint>,
     /// The type of the value, as MLIR text, where the constraint fixes it: `i64` for `I64Attr`.
     pub value_type: Option<&'static str>,

@@ -91,7 +91,7 @@ impl<'s> Parser<'s> {
                 self.expect_in(TokenKind::RParen, " in inline location").map(|()| location)
             }
             _ if self.at_type() => self.ty().map(Attr::of_type),
-            _ => self.older_attr().ok_or_else(|| self.wrong_token("expected attribute value")),
+            _ => self.older_attr(ty)?.ok_or_else(|| self.wrong_token("expected attribute value")),
         }
     }
 
@@ -201,7 +201,7 @@ impl<'s> Parser<'s> {
                 p.expecting(|| [Expected::AttrName]);
                 return Err(p.wrong_token("expected attribute name"));
             }
-            if let Some(entry) = p.older_entry() {
+            if let Some(entry) = p.older_entry()? {
                 entries.extend(seen.insert(entry.name).then_some(entry));
                 return Ok(());
             }

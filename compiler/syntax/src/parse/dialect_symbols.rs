@@ -18,10 +18,14 @@ struct Symbol<'s> {
 impl<'s> Parser<'s> {
     pub(super) fn dialect_type(&mut self) -> Result<Type> {
         if self.token.bytes.starts_with(b"!spv.")
-            && let Some(ty) = self.older_type()
+            && let Some(ty) = self.older_type()?
         {
             return Ok(ty);
         }
+        self.type_or_older(|p| p.current_dialect_type())
+    }
+
+    fn current_dialect_type(&mut self) -> Result<Type> {
         let Some(symbol) = self.dialect_symbol()? else {
             return Ok(self.alias()?.as_type().unwrap_or_else(Type::wildcard));
         };
@@ -44,7 +48,7 @@ impl<'s> Parser<'s> {
 
     pub(super) fn dialect_attr(&mut self, expected: Option<Type>) -> Result<Attr> {
         if self.token.bytes.contains(&b'.')
-            && let Some(attr) = self.older_attr()
+            && let Some(attr) = self.older_attr(None)?
         {
             return Ok(attr);
         }

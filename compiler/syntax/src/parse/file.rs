@@ -105,9 +105,15 @@ impl Parser<'_> {
         self.bump();
         (self.deepest, self.expansion) = (0, 0);
         let events = (self.irregularities, self.notices.len());
+        let equal = self.span();
         let value =
             self.expect_in(TokenKind::Equal, &format!(" in {what} alias definition")).and_then(|()| match what {
-                "type" => self.ty().map(Attr::of_type),
+                "type" => {
+                    if self.eat_keyword("type") {
+                        self.note_older(self.span_from(equal), "= type", "=", "=");
+                    }
+                    self.ty().map(Attr::of_type)
+                }
                 _ => self.attr(),
             });
         // Locations and debug information are graphs, which are printed as aliases again.

@@ -1,5 +1,7 @@
 //! The generic form of an op.
 
+use std::ops::ControlFlow;
+
 use rilm_ir::check::Scope;
 use rilm_ir::{
     Attr, AttrKind, BlockId, Catalog, NamedAttr, OPERAND_SEGMENTS, OpDef, OpKind, PROPERTIES, RESULT_SEGMENTS, Result,
@@ -29,12 +31,11 @@ impl Parser<'_> {
         }
         self.bump();
         if !state.def.is_registered() && name.contains('.') {
-            let Ok(renamed) = self.renamed_op(&name, state) else { return Ok(()) };
+            let ControlFlow::Continue(renamed) = self.renamed_op(&name, state)? else { return Ok(()) };
             state.def = renamed.unwrap_or(state.def);
-        } else if OpSyntax::of(state.def)
-            .older
-            .as_ref()
-            .is_some_and(|older| older.is_eager && self.older_op(state, &name, older))
+        } else if let Some(older) = &OpSyntax::of(state.def).older
+            && older.is_eager
+            && self.older_op(state, &name, older)?
         {
             return Ok(());
         }

@@ -81,6 +81,7 @@ struct Caches<'s> {
     /// What each unknown name may be a slip for.
     near_ops: FxHashMap<String, Option<&'static str>>,
     converted: FxHashMap<(&'static str, Attr), Attr>,
+    named_results: FxHashMap<rilm_ir::BlockId, older::NamedResults>,
 }
 
 pub struct Parser<'s> {

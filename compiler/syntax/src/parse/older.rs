@@ -3,11 +3,12 @@
 
 use std::borrow::Cow;
 
-use rilm_ir::{Attr, Module, NamedAttr, OpId, Place, Result, Span, Type, intern};
+use rilm_ir::{Attr, BlockId, Code, Module, NamedAttr, OpId, Place, Result, Span, Type, ValueId, intern};
+use rustc_hash::FxHashMap;
 
 use super::{OpState, Parser};
 use crate::lexer::Lexer;
-use crate::{Notice, NoticeKind, Source, TokenKind};
+use crate::{Name, Notice, NoticeKind, Source, TokenKind};
 
 /// Where a name stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +21,7 @@ pub enum Site {
 }
 
 /// Reads the old text, which for an op starts after its name, and returns today's. It fails on any other text.
+/// An error with the code [`Code::OldSpelling`] is shown, and says why the old text has no equal today.
 /// For an op, each line but the last is a further op that must come first; see [`Parser::fresh_name`].
 pub type Rewrite = fn(&mut Parser<'_>) -> Result<String>;
 
@@ -29,6 +31,13 @@ pub struct Spelling {
     pub rewrite: Option<Rewrite>,
     /// Today's parser would take the old text too, so the rewrite is tried first.
     pub is_eager: bool,
+}
+
+/// The named results in a block, up to the op `last`.
+#[derive(Default)]
+pub(super) struct NamedResults {
+    last: Option<OpId>,
+    values: FxHashMap<Name, ValueId>,
 }
 
 impl<'s> Parser<'s> {
@@ -65,16 +74,32 @@ impl<'s> Parser<'s> {
     pub fn constant_named(&mut self, name: &str) -> Option<Attr> {
         self.irregularities += 1;
         let name = self.tables.find(name)?;
-        let ops = self
-            .open_blocks
-            .iter()
-            .rev()
-            .flat_map(|&block| std::iter::successors(self.module.block(block).last(), |op| op.prev()));
-        let mut results = ops.flat_map(|op| op.results().iter());
-        results
-            .find(|value| self.tables.definition(value.id()).is_some_and(|definition| definition.name == name))?
-            .constant()
-            .cloned()
+        let value = self.open_blocks.clone().into_iter().rev().find_map(|block| self.result_named(block, name))?;
+        self.module.value(value).constant().cloned()
+    }
+
+    fn result_named(&mut self, block: BlockId, name: Name) -> Option<ValueId> {
+        let (known, last) = (self.caches.named_results.entry(block).or_default(), self.module.block(block).last());
+        let seen = std::mem::replace(&mut known.last, last.map(|op| op.id()));
+        for op in std::iter::successors(last, |op| op.prev()).take_while(|op| Some(op.id()) != seen) {
+            let named = |&value| Some((self.tables.definition(value)?.name, value));
+            known.values.extend(op.results().ids().iter().filter_map(named));
+        }
+        known.values.get(&name).copied()
+    }
+
+    /// Runs `read` on the next text or, if that is an alias, on what its definition has after the `=`.
+    pub fn behind_alias<T>(&mut self, read: fn(&mut Parser<'_>) -> Result<T>) -> Result<T> {
+        let alias = self.tables.find(self.token.text()).and_then(|name| self.tables.aliases.get(name));
+        let Some((name, end)) = alias.map(|alias| (alias.span, self.token.end())) else { return read(self) };
+        self.irregularities += 1;
+        self.seek(name.end);
+        let value = self.expect(TokenKind::Equal).and_then(|()| {
+            self.eat_keyword("type");
+            self.nested(|p| p.behind_alias(read))
+        });
+        self.seek(end);
+        value
     }
 
     pub(super) fn note_older(&mut self, span: Span, old: &str, today: &str, replacement: &str) {
@@ -92,33 +117,58 @@ impl<'s> Parser<'s> {
         let result =
             read(&mut inner).and_then(|value| inner.expect_or(TokenKind::Eof, "unexpected text").map(|()| value));
         (self.module, self.tables) = (inner.module, inner.tables);
-        result
+        // The error's place is not in the real text, so it must not be shown.
+        result.map_err(|error| error.with_code(Code::Syntax))
+    }
+
+    /// [`Parser::attempt`] for a rewrite, which fails only where it refuses the old text.
+    fn attempt_rewrite<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+        let mut refusal = None;
+        let keep = |error: &rilm_ir::Error| refusal = (error.code == Code::OldSpelling).then(|| error.clone());
+        let value = self.attempt(|p| read(p).inspect_err(keep));
+        refusal.map_or(Ok(value), Err)
     }
 
     /// Reads an old attribute, type or entry, if one is next.
-    fn older_text<T>(&mut self, site: Site, read: fn(&mut Parser<'_>) -> Result<T>) -> Option<T> {
+    fn older_text<T>(&mut self, site: Site, read: impl FnOnce(&mut Parser<'_>) -> Result<T>) -> Result<Option<T>> {
         let token = self.token;
-        let spelling = self.registry.older(site, token.text())?;
-        let rewrite = spelling.rewrite?;
-        self.attempt(|p| {
+        let Some(Spelling { today, rewrite: Some(rewrite), .. }) = self.registry.older(site, token.text()) else {
+            return Ok(None);
+        };
+        self.attempt_rewrite(|p| {
             let notices = p.notices.len();
             let text = rewrite(p)?;
             let value = p.reparse(&text, read)?;
             p.notices.truncate(notices);
-            p.note_older(p.span_from(token.span()), token.text(), &spelling.today, &text);
+            p.note_older(p.span_from(token.span()), token.text(), &today, &text);
             Ok(value)
         })
     }
 
-    pub(super) fn older_attr(&mut self) -> Option<Attr> {
-        self.older_text(Site::Value, |p| p.attr())
+    /// The type that `read` reads from the text or, where it refuses an older spelling, from today's.
+    pub fn type_or_older(&mut self, read: fn(&mut Parser<'_>) -> Result<Type>) -> Result<Type> {
+        let (start, follow_ups) = (self.previous_end, self.follow_ups.len());
+        read(self).or_else(|error| {
+            let failed_at = self.previous_end;
+            self.seek(start);
+            let older = self.older_text(Site::Value, |p| if p.at_type() { p.ty() } else { read(p) })?;
+            match older {
+                Some(_) => self.follow_ups.truncate(follow_ups),
+                None => self.seek(failed_at),
+            }
+            older.ok_or(error)
+        })
     }
 
-    pub(super) fn older_type(&mut self) -> Option<Type> {
+    pub(super) fn older_attr(&mut self, ty: Option<Type>) -> Result<Option<Attr>> {
+        self.older_text(Site::Value, |p| p.attr_of_type(ty))
+    }
+
+    pub(super) fn older_type(&mut self) -> Result<Option<Type>> {
         self.older_text(Site::Value, |p| p.ty())
     }
 
-    pub(super) fn older_entry(&mut self) -> Option<NamedAttr> {
+    pub(super) fn older_entry(&mut self) -> Result<Option<NamedAttr>> {
         self.older_text(Site::Entry, |p| {
             let name = intern(&p.keyword_or_string()?);
             Ok(NamedAttr::new(name, if p.eat(TokenKind::Equal) { p.attr()? } else { Attr::unit() }))
@@ -126,14 +176,14 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads the op after its name as the spelling's rewrite has it. Returns whether that worked.
-    pub(super) fn older_op(&mut self, state: &mut OpState, written: &str, spelling: &Spelling) -> bool {
+    pub(super) fn older_op(&mut self, state: &mut OpState, written: &str, spelling: &Spelling) -> Result<bool> {
         let Some((rewrite, &block)) = spelling.rewrite.zip(self.open_blocks.last()).filter(|_| !self.is_rewritten)
         else {
-            return false;
+            return Ok(false);
         };
         let (name_span, def, last) = (state.name_span, state.def, self.module.block(block).last().map(|op| op.id()));
         self.seek(name_span.end);
-        let read = self.attempt(|p| {
+        let read = self.attempt_rewrite(|p| {
             let notices = p.notices.len();
             let text = rewrite(p)?;
             let (before, op) = text.rsplit_once('\n').unwrap_or(("", &text));
@@ -150,11 +200,11 @@ impl<'s> Parser<'s> {
             .map(|op| op.id())
             .take_while(|&op| Some(op) != last)
             .collect();
-        let Some(text) = read else {
+        let Ok(Some(text)) = read else {
             made.into_iter().for_each(|op| self.module.erase(op));
             state.def = def;
             state.clear_body();
-            return false;
+            return read.map(|_| false);
         };
         self.place_rewritten(state, &made);
         self.note_older(
@@ -163,16 +213,16 @@ impl<'s> Parser<'s> {
             state.def.name,
             &self.with_results(&text, name_span),
         );
-        true
+        Ok(true)
     }
 
     /// Gives the spans that the rewritten text left behind their places in the real one.
     fn place_rewritten(&mut self, state: &mut OpState, made: &[OpId]) {
         let (name, end) = (state.name_span, self.previous_end);
         let tokens: Vec<_> = Lexer::new(self.source, name.end).take_while(|token| token.start < end).collect();
+        let first_spans: FxHashMap<_, _> = tokens.iter().rev().map(|token| (token.text(), token.span())).collect();
         for (operand, _) in &mut state.operands {
-            let written = tokens.iter().find(|token| token.text() == self.tables.spelling(operand.name));
-            operand.span = written.map_or(name, |token| token.span());
+            operand.span = first_spans.get(self.tables.spelling(operand.name)).copied().unwrap_or(name);
         }
         for &op in made {
             self.irregularities += 1;

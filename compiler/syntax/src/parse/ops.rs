@@ -1,5 +1,7 @@
 //! Ops: their results, their names, and turning what was read into IR.
 
+use std::ops::ControlFlow;
+
 use itertools::Itertools;
 use rilm_ir::{
     BlockId, Catalog, Code, Damage, InsertPoint, NewOp, OpDef, OpId, OpKind, Place, Result, Span, Type, ValueId,
@@ -109,23 +111,23 @@ impl<'s> Parser<'s> {
         if self.at(TokenKind::Word) { self.custom_op(state) } else { self.generic_op(state) }
     }
 
-    /// Reads an op whose name is unknown or has no dialect as an older MLIR meant it. `Ok` gives today's op, whose own
-    /// syntax is still to be read, and `Err` says that the whole op has been.
+    /// Reads an op whose name is unknown or has no dialect as an older MLIR meant it. It goes on with today's op, whose
+    /// own syntax is still to be read, or breaks once the whole op has been.
     pub(super) fn renamed_op(
         &mut self,
         written: &str,
         state: &mut OpState,
-    ) -> std::result::Result<Option<&'static OpDef>, ()> {
-        let Some(spelling) = self.registry.older(Site::Op, written) else { return Ok(None) };
-        if self.older_op(state, written, &spelling) {
-            return Err(());
+    ) -> Result<ControlFlow<(), Option<&'static OpDef>>> {
+        let Some(spelling) = self.registry.older(Site::Op, written) else { return Ok(ControlFlow::Continue(None)) };
+        if self.older_op(state, written, &spelling)? {
+            return Ok(ControlFlow::Break(()));
         }
         let (def, quotes) = (self.registry.op(&spelling.today), (state.name_span.len() - written.len() as u32) / 2);
         if def.is_some() {
             let span = Span::new(state.name_span.start + quotes, state.name_span.end - quotes);
             self.note_older(span, written, &spelling.today, &spelling.today);
         }
-        Ok(def)
+        Ok(ControlFlow::Continue(def))
     }
 
     /// Whether the next token can stand after an op on the same line. If not, the fault is that op's.
@@ -177,7 +179,7 @@ impl<'s> Parser<'s> {
         // `constant` without a symbol is not the func dialect's.
         let is_old_constant = written == "constant" && !self.at(TokenKind::At) && !self.at(TokenKind::String);
         if (def.is_none() || is_old_constant) && (written.contains('.') || !self.surroundings.in_opaque_op) {
-            let Ok(renamed) = self.renamed_op(written, state) else { return Ok(()) };
+            let ControlFlow::Continue(renamed) = self.renamed_op(written, state)? else { return Ok(()) };
             def = renamed.or(def);
         }
         let Some(def) = def else { return self.unknown_op(written, state) };
@@ -185,7 +187,10 @@ impl<'s> Parser<'s> {
         if self.is_recovering() && crate::Support::of(def) == crate::Support::Opaque {
             return self.opaque_op(def.name, def.spec.default_dialect, state);
         }
-        if syntax.older.as_ref().is_some_and(|older| older.is_eager && self.older_op(state, written, older)) {
+        if let Some(older) = &syntax.older
+            && older.is_eager
+            && self.older_op(state, written, older)?
+        {
             return Ok(());
         }
         (state.def, self.custom_op) = (def, Some(def.name));
@@ -203,7 +208,7 @@ impl<'s> Parser<'s> {
             .filter(|older| read.is_err() && !older.is_eager && self.region_end <= state.name_span.start)
         {
             let failed_at = self.previous_end;
-            if self.older_op(state, written, older) {
+            if self.older_op(state, written, older)? {
                 self.follow_ups.clear();
                 return Ok(());
             }

@@ -57,6 +57,7 @@ fn sanitized(name: &str) -> String {
 
 impl Names {
     pub fn of(root: Op<'_>, generic: bool) -> Names {
+        root.module().forget_memos();
         let mut names = Names {
             values: vec![Name::default(); root.module().value_capacity()],
             blocks: vec![0; root.module().block_capacity()],

@@ -35,7 +35,7 @@ impl Group {
 }
 
 impl Node {
-    pub fn is_white_space(&self) -> bool {
+    fn is_white_space(&self) -> bool {
         matches!(self, Self::Space | Self::NoSpace | Self::Newline)
     }
 }
@@ -118,14 +118,14 @@ impl Reader {
             }
             "oilist" => {
                 self.expect('(')?;
-                let mut clauses = vec![Vec::new()];
+                let (mut clauses, mut clause) = (Vec::new(), Vec::new());
                 while !self.eat(')') {
                     if self.eat('|') {
-                        clauses.push(Vec::new());
+                        clauses.push(std::mem::take(&mut clause));
                     }
-                    let node = self.node()?;
-                    clauses.last_mut().into_iter().zip([node]).for_each(|(clause, node)| clause.push(node));
+                    clause.push(self.node()?);
                 }
+                clauses.push(clause);
                 Node::Clauses(clauses)
             }
             name @ ("type" | "functional-type" | "qualified" | "ref" | "struct") => {
