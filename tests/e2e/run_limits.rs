@@ -148,6 +148,9 @@ fn a_huge_splat_is_expanded_only_by_the_running_program() {
             run(&scratch, device, "index=5").exits(1).says("a.mlir:");
         }
     }
+    let sparse = reading_global("30000x30000", "1.0");
+    sparse.write("a.mlir", sparse.read("a.mlir").replace("dense<", "sparse<[[7, 7]], "));
+    capped(&sparse, "build a.mlir").exits(1).says("exceeds the limit of 2 GiB");
     for value in ["0.0", "1.5"] {
         run(&reading_global("1501x1501", value), "cpu", "index=1500").exits(0).says(&format!("f32={value}"));
     }

@@ -2,7 +2,7 @@
 
 use inkwell::GlobalVisibility;
 use inkwell::module::Linkage;
-use rilm_ir::{Attr, Code, Op, Result};
+use rilm_ir::{Attr, Op, Result};
 use rilm_passes::cpu::{global_value, repeated_element};
 
 use super::code::V;
@@ -13,8 +13,6 @@ use crate::plan::symbol_of;
 
 /// A larger splat is made when the program first asks for it.
 const LARGEST_STORED_SPLAT: i64 = 4 << 20;
-/// Code reaches its data by signed offsets of 32 bits.
-const LARGEST_STORED: i64 = i32::MAX as i64;
 
 /// Saturates, so that no memory is found for a size that overflows.
 fn byte_count(global: Op<'_>) -> Option<i64> {
@@ -53,24 +51,24 @@ impl<'m, 'c> Translator<'m, 'c> {
         }
         self.check_types(op, op.attr("type").and_then(Attr::as_type))?;
         let is_deferred = deferred_splat(op).is_some();
-        let bytes = if is_deferred { 8 } else { byte_count(op).ok_or_else(|| unsupported(op))? };
-        if bytes > LARGEST_STORED {
-            return Err(op.plain_error("this constant exceeds the limit of 2 GiB").with_code(Code::Limit));
+        let is_ours = is_defined && self.plan.home(op).is_none_or(|unit| unit == self.unit);
+        let zeros = |bytes: i64| code.context.i8_type().array_type(bytes as u32).const_zero();
+        let contents = match repeated_element(op) {
+            _ if !is_ours => zeros(0),
+            _ if is_deferred => zeros(8),
+            Some([0]) => zeros(byte_count(op).ok_or_else(|| unsupported(op))?),
+            _ => code.context.const_string(global_value(op)?.bytes(), false),
+        };
+        let global = code.module.add_global(contents.get_type(), None, &name);
+        if is_ours {
+            global.set_initializer(&contents);
         }
-        let array = code.context.i8_type().array_type(bytes as u32);
-        let global = code.module.add_global(array, None, &name);
         if is_defined {
             global.set_constant(op.attr("constant").is_some() && !is_deferred);
             global.set_alignment(alignment(op) as u32);
             match self.plan.home(op) {
                 Some(_) => global.set_visibility(GlobalVisibility::Hidden),
                 None => global.set_linkage(Linkage::Internal),
-            }
-            if self.plan.home(op).is_none_or(|unit| unit == self.unit) {
-                global.set_initializer(&match is_deferred || repeated_element(op) == Some(&[0]) {
-                    true => array.const_zero(),
-                    false => code.context.const_string(global_value(op)?.bytes(), false),
-                });
             }
         }
         Ok(global.as_pointer_value().into())

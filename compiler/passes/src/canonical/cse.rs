@@ -35,16 +35,18 @@ impl Key {
 
 /// A number that ops with the same regions share, and that others seldom do.
 fn fingerprint(op: Op<'_>) -> u64 {
+    const OPS_HASHED: usize = 32;
     let (mut hasher, mut inside) = (FxHasher::default(), FxHashSet::<ValueId>::default());
-    if op.regions().len() > 0 {
-        op.walk(&mut |inner| {
-            inside.extend(inner.results().ids().iter().chain(inner.regions().flat_map(|region| region.args().ids())));
-            // A sum, since the operands may commute.
-            let outside = inner.operands().ids().iter().filter(|value| !inside.contains(value));
-            let outside = outside.map(|value| FxBuildHasher.hash_one(value)).fold(0, u64::wrapping_add);
-            (inner.name(), inner.attrs(), outside).hash(&mut hasher);
-        });
-    }
+    let mut budget = 0..if op.regions().len() > 0 { OPS_HASHED } else { 0 };
+    _ = op.try_walk::<()>(&mut |inner| {
+        budget.next().ok_or(())?;
+        inside.extend(inner.results().ids().iter().chain(inner.regions().flat_map(|region| region.args().ids())));
+        // A sum, since the operands may commute.
+        let outside = inner.operands().ids().iter().filter(|value| !inside.contains(value));
+        let outside = outside.map(|value| FxBuildHasher.hash_one(value)).fold(0, u64::wrapping_add);
+        (inner.name(), inner.attrs(), outside).hash(&mut hasher);
+        Ok(())
+    });
     hasher.finish()
 }
 
@@ -67,26 +69,30 @@ struct Search {
 }
 
 impl Search {
-    fn regions_of(&mut self, module: &mut Module, id: OpId) {
+    /// Like the functions that it calls, returns the greatest effect of the ops that it has searched.
+    fn regions_of(&mut self, module: &mut Module, id: OpId) -> Effect {
         let op = module.op(id);
         let regions: Vec<_> = op.regions().map(Region::id).collect();
         let is_closed = !regions.is_empty() && (op.has(Flag::IsolatedFromAbove) || !op.def().is_registered());
         let outside = is_closed.then(|| std::mem::take(&mut self.visible));
-        regions.into_iter().for_each(|region| self.region(module, region));
+        let greatest = regions.into_iter().map(|region| self.region(module, region)).max();
         outside.into_iter().for_each(|outside| self.visible = outside);
+        greatest.unwrap_or(Effect::None)
     }
 
     /// The entry block dominates the others. What they compute themselves is shared only within each.
-    fn region(&mut self, module: &mut Module, region: RegionId) {
+    fn region(&mut self, module: &mut Module, region: RegionId) -> Effect {
+        let mut greatest = Effect::None;
         let (blocks, outer): (Vec<_>, _) = (module.region(region).blocks().map(Block::id).collect(), self.added.len());
         for (position, block) in blocks.into_iter().enumerate() {
             let before = self.added.len();
-            self.block(module, block);
+            greatest = greatest.max(self.block(module, block));
             if position > 0 {
                 self.forget_since(before);
             }
         }
         self.forget_since(outer);
+        greatest
     }
 
     fn forget_since(&mut self, count: usize) {
@@ -100,12 +106,14 @@ impl Search {
         self.epoch
     }
 
-    fn block(&mut self, module: &mut Module, block: BlockId) {
-        let mut epoch = self.next_epoch();
+    fn block(&mut self, module: &mut Module, block: BlockId) -> Effect {
+        let (mut epoch, mut greatest) = (self.next_epoch(), Effect::None);
         for id in module.block(block).ops().map(Op::id).collect::<Vec<_>>() {
-            self.regions_of(module, id);
+            let nested = self.regions_of(module, id);
             let op = module.op(id);
-            match Effect::of(op) {
+            let effect = Effect::around(op, || nested);
+            greatest = greatest.max(effect);
+            match effect {
                 Effect::Writes => epoch = self.next_epoch(),
                 _ if is_dead(op) => self.spare.push(id),
                 _ if op.has(Flag::Terminator) || op.results().is_empty() || super::effects::is_masked(op) => {}
@@ -113,6 +121,7 @@ impl Search {
                 effect => self.share(module, id, (effect == Effect::Reads).then_some(epoch)),
             }
         }
+        greatest
     }
 
     fn share(&mut self, module: &mut Module, id: OpId, epoch: Option<usize>) {

@@ -15,7 +15,11 @@ pub(super) enum Effect {
 
 impl Effect {
     pub(crate) fn of(op: Op<'_>) -> Effect {
-        let nested = || op.children().map(Effect::of).max().unwrap_or(Effect::None);
+        Effect::around(op, || op.children().map(Effect::of).max().unwrap_or(Effect::None))
+    }
+
+    /// `nested` gives the greatest effect of the op's children.
+    pub(crate) fn around(op: Op<'_>, nested: impl FnOnce() -> Effect) -> Effect {
         let has_destination = op.implements("DestinationStyleOpInterface");
         let has_memref = op.operands().types().any(Type::is_memref);
         let (spec, declared) = (op.def().spec, op.has(Flag::DeclaredEffects));

@@ -53,6 +53,11 @@ pub(crate) fn constant_global(root: Value<'_>) -> Option<Op<'_>> {
 /// The initial value of a `memref.global` that has one.
 pub fn global_value(global: Op<'_>) -> Result<Tensor> {
     let value = global.attr("initial_value").cloned().unwrap_or_else(Attr::unit);
+    let bytes = value.ty().and_then(|ty| rilm_runtime::byte_count(ty.element(), ty.shape()).ok());
+    // Code reaches its data by signed offsets of 32 bits.
+    if bytes > Some(i32::MAX as usize) {
+        return Err(global.plain_error("this constant exceeds the limit of 2 GiB").with_code(Code::Limit));
+    }
     Tensor::from_attr(global.module(), &value)
         .map_err(|error| global.plain_error(error.to_string()).with_code(Code::Unsupported))
 }

@@ -6,6 +6,7 @@ use super::evaluate::Evaluator;
 use super::expression::{Node, Rule};
 use super::loops::{Loops, Point, Source};
 use super::output::subscripts;
+use super::plan::Plan;
 use crate::build::{self, Index};
 use crate::sparse::emit;
 
@@ -21,6 +22,43 @@ pub(crate) struct Counted {
 
 /// Gives the point of an iteration, from the loop's counter.
 pub(crate) type PointAt<'a> = dyn Fn(&mut Builder<'_>, ValueId) -> Point + 'a;
+
+impl Plan {
+    fn has_vector_ops(&self, module: &Module) -> bool {
+        let expression = &self.expression;
+        let is_word = |ty: Type| (ty.is_float() || ty.is_signless_int()) && matches!(ty.width(), Some(32 | 64));
+        let fits = |(node, &value): (&Node, &ValueId)| {
+            is_word(module.ty(value))
+                && match node {
+                    Node::Op { op, rule, .. } => {
+                        let op = module.op(*op);
+                        op.is("arith.constant")
+                            || (op.has(Flag::Elementwise) && op.results().len() == 1 && *rule != Rule::Choice)
+                    }
+                    _ => true,
+                }
+        };
+        expression.nodes.iter().zip(&expression.values).all(fits)
+    }
+
+    /// Whether the result is a matrix whose rows are all visited, and can be computed from whole vectors.
+    pub(crate) fn has_vector_rows(&self, module: &Module) -> bool {
+        let [row, column] = self.order[..] else { return false };
+        let fits = |operand: usize| match self.walks[operand] {
+            Some(_) => {
+                self.subscripts(operand).all(|(at, is_stored)| !is_stored || (at.uses_dim(column) && !at.uses_dim(row)))
+            }
+            None => {
+                let mut inward = self.map(operand).results.iter().rev();
+                inward.next().is_none_or(|last| last.as_dim() == Some(column) || !last.uses_dim(column))
+                    && inward.all(|subscript| !subscript.uses_dim(column))
+            }
+        };
+        *self.map(self.output()) == AffineMap::projection(2, [row, column])
+            && (0..self.walks.len()).all(fits)
+            && self.has_vector_ops(module)
+    }
+}
 
 impl Loops<'_> {
     /// Runs as many whole vectors as the innermost loop has, if it can. Returns where the rest starts, and the state.
@@ -77,24 +115,11 @@ impl Loops<'_> {
 
     /// Whether each iteration evaluates the same arithmetic, with no search.
     fn has_vector_body(&self, module: &Module, outer: &Point, counted: Counted) -> bool {
-        let expression = &self.plan.expression;
-        let is_word = |ty: Type| (ty.is_float() || ty.is_signless_int()) && matches!(ty.width(), Some(32 | 64));
-        let fits = |(node, &value): (&Node, &ValueId)| {
-            is_word(module.ty(value))
-                && match node {
-                    Node::Op { op, rule, .. } => {
-                        let op = module.op(*op);
-                        op.is("arith.constant")
-                            || (op.has(Flag::Elementwise) && op.results().len() == 1 && *rule != Rule::Choice)
-                    }
-                    _ => true,
-                }
-        };
         let stored_below =
             |operand: usize| self.levels_left(outer, operand).filter(|&(_, is_stored)| is_stored).count();
         let mut present = super::lattice::members(self.plan.sparse() & !outer.absent);
         !self.plan.is_idle(outer.absent)
-            && expression.nodes.iter().zip(&expression.values).all(fits)
+            && self.plan.has_vector_ops(module)
             && present.all(|operand| stored_below(operand) == usize::from(counted.walked == Some(operand)))
     }
 

@@ -40,20 +40,31 @@ impl Point {
     }
 }
 
+/// When the result is computed at the places where no sparse operand has an entry.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum DensePart {
+    /// In step with the entries.
+    Interleaved,
+    /// Before the loops, which then only scatter.
+    Done,
+    /// At the start of each iteration of the outermost loop, so that the row is in the cache for the scatter.
+    ByRows,
+}
+
 /// All that the loops need but their output.
 #[derive(Clone, Copy)]
 pub(crate) struct Inputs<'a> {
     pub plan: &'a Plan,
     pub sizes: &'a [Index],
     pub sources: &'a [Source],
-    pub scatters: bool,
+    pub dense_part: DensePart,
     pub strategy: Strategy,
 }
 
 impl<'a> Inputs<'a> {
     pub(crate) fn writing(self, output: &'a Output<'a>) -> Loops<'a> {
-        let Inputs { plan, sizes, sources, scatters, strategy } = self;
-        Loops { plan, sizes, sources, output, scatters, strategy }
+        let Inputs { plan, sizes, sources, dense_part, strategy } = self;
+        Loops { plan, sizes, sources, output, dense_part, strategy }
     }
 }
 
@@ -62,8 +73,7 @@ pub(crate) struct Loops<'a> {
     pub sizes: &'a [Index],
     pub sources: &'a [Source],
     pub output: &'a Output<'a>,
-    /// Whether the result is right already where no sparse operand has an entry.
-    pub scatters: bool,
+    pub dense_part: DensePart,
     pub strategy: Strategy,
 }
 
@@ -97,7 +107,7 @@ impl Loops<'_> {
     }
 
     fn is_done(&self, absent: Operands) -> bool {
-        self.scatters && self.plan.sparse() & !absent == 0
+        self.dense_part != DensePart::Interleaved && self.plan.sparse() & !absent == 0
     }
 
     /// The subscript of each level that the operand has not gone down yet, and whether it has coordinates.
@@ -196,8 +206,13 @@ impl Loops<'_> {
             Some(operand) => self.inside(sweep, self.coordinate(b, sweep, operand, counter), &[(operand, counter)]),
             None => self.inside(sweep, counter.into(), &[]),
         };
+        let fills_row = self.dense_part == DensePart::ByRows && sweep.point.depth == 0;
         let body = |b: &mut Builder<'_>, counter: ValueId, state: &[ValueId]| {
             let point = point_at(b, counter);
+            if fills_row {
+                let empty = Point { absent: point.absent | self.plan.sparse(), ..point.clone() };
+                Loops { dense_part: DensePart::Interleaved, ..*self }.enter(b, empty, state);
+            }
             self.enter(b, point, state)
         };
         let [start, end] = range;
@@ -224,7 +239,7 @@ impl Loops<'_> {
             Operands::from(sweep.point.cursors[operand].0 == 0) << operand
         });
         let starts = Bands::starts(self.sources, by_row);
-        if !starts.is_empty() {
+        if !starts.is_empty() && !fills_row {
             Bands::new(b, (self.plan, self.sizes), range, starts, Index::Const(0)).each(b, |b, _, [start, end]| {
                 build::for_loop(b, [start, end, Index::Const(1)], &[], body);
             });

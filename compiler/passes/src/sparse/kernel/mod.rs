@@ -22,7 +22,7 @@ use self::evaluate::Evaluator;
 pub use self::explain::{Explanation, explain};
 use self::expression::{Node, Rule};
 use self::lattice::{Operands, members};
-use self::loops::{Inputs, Source};
+use self::loops::{DensePart, Inputs, Source};
 use self::output::Output;
 use self::plan::{Plan, Walk, is_blank, revisits};
 use super::copy::{densify, densify_operand, densify_results};
@@ -125,14 +125,19 @@ fn lower(b: &mut Builder<'_>, plan: &Plan, strategy: Strategy) -> ValueId {
         plan.kernel.accesses().enumerate().map(|(operand, access)| source(b, plan, operand, access.0)).collect();
     let has_dense_part = !plan.accumulates && !plan.expression.has_semiring_op() && !plan.is_idle(plan.sparse());
     let scatters = strategy.scatter && has_dense_part && !is_sparse(ty) && !may_trap(b.module.op(plan.kernel.op));
+    let dense_part = match scatters {
+        true if strategy.vectorize && plan.has_vector_rows(b.module) => DensePart::ByRows,
+        true => DensePart::Done,
+        false => DensePart::Interleaved,
+    };
     let identity = custom_identity(b, plan);
     let start = identity.unwrap_or_else(|| emit::zero(b, ty.element()));
-    let loops = Inputs { plan, sizes: &sizes, sources: &sources, scatters, strategy };
+    let loops = Inputs { plan, sizes: &sizes, sources: &sources, dense_part, strategy };
     if is_sparse(ty) {
         return gather::sparse_result(b, loops, absent, start);
     }
     let init = match () {
-        () if scatters => dense_pass(b, plan, &result_sizes),
+        () if dense_part == DensePart::Done => dense_pass(b, plan, &result_sizes),
         () if has_dense_part => build::empty(b, &result_sizes, ty.element()),
         () if plan.accumulates && identity.is_none() && !is_empty => init,
         () => build::fill(b, &result_sizes, start),
