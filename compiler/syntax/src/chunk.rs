@@ -141,7 +141,7 @@ impl Chunk {
     fn suggest_symbol(&self, error: &mut Diagnostic) -> Option<()> {
         let (op, Focus::Attr(attr)) = (self.module.op(error.op?), error.focus) else { return None };
         let (name, table) = (op.attr(attr)?.as_symbol()?, op.symbol_table()?);
-        let is_undefined = table.child_symbol(&Attr::string(name.to_owned())).is_none();
+        let is_undefined = table.child_symbol(&Attr::string(name)).is_none();
         let near = is_undefined.then(|| nearest(name, table.children().filter_map(Op::symbol_name)))??;
         let mut own = self.tokens_after_name(op);
         let written = own.find(|token| token.kind == TokenKind::At && *token.unquoted() == *name.as_bytes())?;
