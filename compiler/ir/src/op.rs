@@ -231,6 +231,11 @@ impl<'m> Op<'m> {
         std::iter::from_fn(move || current.parent().inspect(|&parent| current = parent))
     }
 
+    /// The regions around this op, innermost first.
+    pub fn regions_around(self) -> impl Iterator<Item = Region<'m>> {
+        std::iter::once(self).chain(self.ancestors()).map_while(|op| op.block()?.region())
+    }
+
     pub fn next(self) -> Option<Op<'m>> {
         self.parent();
         self.links().next.map(|op| self.module.op(op))

@@ -25,23 +25,22 @@ impl Table {
         if self.has_repeated_name || self.has_unnamed_broken_op {
             self = Table::default();
         }
-        let (old, new) = (self.ops, block.ops().map(Op::id).collect::<Vec<_>>());
-        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-        for name in old[head..old.len() - tail].iter().filter_map(|&op| block.module.op(op).attr(SYMBOL_NAME)) {
-            self.symbols.remove(name);
+        let (module, ops) = (block.module, block.ops().map(Op::id).collect::<Vec<_>>());
+        for gone in self.ops.extract_if(.., |op| module.links[op.index()].parent != Some(block.id)) {
+            module.op(gone).attr(SYMBOL_NAME).and_then(|name| self.symbols.remove(name));
         }
-        self.symbols.reserve(new.len() - head - tail);
-        for op in new[head..new.len() - tail].iter().map(|&op| block.module.op(op)) {
+        self.symbols.reserve(ops.len() - self.ops.len());
+        let mut kept = self.ops.iter().peekable();
+        for op in ops.iter().filter(|op| kept.next_if_eq(op).is_none()).map(|&op| module.op(op)) {
             match op.attr(SYMBOL_NAME) {
                 Some(name) => self.has_repeated_name |= *self.symbols.entry(name.clone()).or_insert(op.id) != op.id,
                 None => self.has_unnamed_broken_op |= op.damage() == Damage::Broken,
             }
         }
-        match self.has_repeated_name && tail > 0 {
+        match self.has_repeated_name && !self.ops.is_empty() {
             // The first op of each name has to win.
             true => Table::default().updated(block),
-            false => Table { ops: new, ..self },
+            false => Table { ops, ..self },
         }
     }
 

@@ -1,5 +1,7 @@
 //! Reading blocks, regions and values.
 
+use itertools::Itertools;
+
 use crate::module::Owner;
 use crate::uses::UseLists;
 use crate::{Attr, BlockId, Flag, Module, Op, RegionId, Type, ValueId, reach};
@@ -267,7 +269,7 @@ impl<'m> Region<'m> {
 
     /// Whether the value is defined in this region, at any depth.
     pub fn defines(self, value: Value<'m>) -> bool {
-        let region = value.block().and_then(Block::region);
-        std::iter::successors(region, |region| region.parent_op()?.block()?.region()).any(|region| region == self)
+        let Some(home) = value.block().and_then(Block::region) else { return false };
+        home == self || home.parent_op().is_some_and(|op| op.regions_around().contains(&self))
     }
 }

@@ -33,8 +33,7 @@ fn region_around(op: Op<'_>) -> Option<Region<'_>> {
 
 impl<'m> Scope<'m> {
     pub fn of(user: Op<'m>) -> Scope<'m> {
-        let mut regions = std::iter::successors(region_around(user), |region| region_around(region.parent_op()?));
-        Scope(regions.find(|region| region.parent_op().is_some_and(starts_scope)))
+        Scope(user.regions_around().find(|region| region.parent_op().is_some_and(starts_scope)))
     }
 
     pub fn admits(self, value: Value<'m>, role: Role) -> bool {

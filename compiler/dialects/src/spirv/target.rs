@@ -50,7 +50,7 @@ impl TargetEnv {
 
     /// That of the op, or of the nearest one around it that has one.
     pub fn around(op: Op<'_>) -> Option<TargetEnv> {
-        let mut ops = std::iter::successors(Some(op), |op| op.parent());
+        let mut ops = std::iter::once(op).chain(op.ancestors());
         let params = &ops.find_map(|op| op.attr(Self::ATTR)?.instance_of(Self::ATTR))?.params;
         Some(TargetEnv { offers: Requirements::of(&params[0])?, limits: params[5].clone() })
     }
