@@ -157,6 +157,17 @@ fn a_huge_splat_is_expanded_only_by_the_running_program() {
 }
 
 #[test]
+fn sizes_near_the_end_of_their_range_are_built() {
+    let text = "!t = tensor<4611686018427387905x4611686018427387905xf32>
+        func.func @main(%x: !t) -> !t {
+          %y = math.exp %x : !t
+          %z = linalg.matmul ins(%x, %y : !t, !t) outs(%x : !t) -> !t
+          return %z : !t
+        }";
+    capped(&program(text), "build a.mlir -o a.o").exits(0);
+}
+
+#[test]
 fn an_allocation_that_cannot_be_made_is_an_error_at_its_op() {
     for (op, size) in ["alloc", "alloca"].into_iter().cartesian_product([-3, 100_000, 1 << 32, 1_i64 << 62]) {
         let scratch = program(&format!(

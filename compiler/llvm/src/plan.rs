@@ -15,7 +15,7 @@ const MOST_UNITS: usize = 64;
 /// A function this small is copied into each unit that calls it, where it can be inlined.
 const COPIED_OPS: usize = 40;
 /// Inlining along a chain of calls stops at a function that may have taken in this many ops.
-const INLINED_OPS: usize = 400;
+const INLINED_OPS: usize = 200;
 /// Only a web of branches is this long after the split, and optimising one takes quadratic time.
 const TANGLED_OPS: usize = 10_000;
 
@@ -95,8 +95,15 @@ impl<'m> Plan<'m> {
 
     /// The entries whose interface the unit defines.
     pub(crate) fn entries_of(&self, unit: usize) -> impl Iterator<Item = Op<'m>> {
-        let homes = self.entries.iter().zip((0..self.units.len()).cycle());
-        homes.filter(move |&(&entry, turn)| self.home(entry).unwrap_or(turn) == unit).map(|(&entry, _)| entry)
+        // Neighbours stay together, since they tend to need copies of the same functions.
+        let home =
+            |position: usize, entry| self.home(entry).unwrap_or(position * self.units.len() / self.entries.len());
+        self.entries
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(move |&(at, entry)| home(at, entry) == unit)
+            .map(|(_, entry)| entry)
     }
 
     pub(crate) fn is_never_inlined(&self, function: Op<'_>) -> bool {

@@ -165,9 +165,8 @@ fn split_reduction(b: &mut Builder<'_>, target: &Target, nest: &Nest, schedule: 
     const MOST_RESULTS: i64 = 256;
     let combiners = schedule.combiners.as_ref()?;
     let (position, results) = (nest.reductions().next()?, nest.volume(nest.parallel()).as_const()?);
-    let tiles: i64 =
-        nest.parallel().map(|position| ceil_div(nest.size(position).estimate(), schedule.step(position))).product();
-    if tiles > MOST_TILES || results > MOST_RESULTS {
+    let tiles = nest.parallel().map(|position| ceil_div(nest.size(position).estimate(), schedule.step(position)));
+    if tiles.fold(1, i64::saturating_mul) > MOST_TILES || results > MOST_RESULTS {
         return None;
     }
     let others = nest.volume((0..nest.loops.len()).filter(|&other| other != position));

@@ -41,7 +41,10 @@ impl Extent {
     /// A guess at the magnitude, for choices that only affect speed.
     pub(crate) fn estimate(&self) -> i64 {
         const TYPICAL_SIZE: i64 = 1000;
-        self.factors.iter().fold(self.coefficient.saturating_abs(), |product, _| product.saturating_mul(TYPICAL_SIZE))
+        /// More than any memory holds, and small enough to compute with.
+        const LARGEST: i64 = 1 << 48;
+        let start = self.coefficient.saturating_abs();
+        self.factors.iter().fold(start, |product, _| product.saturating_mul(TYPICAL_SIZE)).min(LARGEST)
     }
 
     pub(crate) fn times(&self, other: &Extent) -> Extent {

@@ -10,6 +10,9 @@ use super::{Access, Input, Loop, Nest, Output};
 use crate::build::{self, Index};
 use crate::linalg::Linear;
 
+/// No kernel of more points will ever finish, and the arithmetic of its schedule would overflow.
+const MOST_POINTS: i64 = 1 << 56;
+
 fn linear_map(map: &AffineMap) -> Option<Vec<Linear>> {
     map.results.iter().map(|result| Linear::of(result, map.dims)).collect()
 }
@@ -38,10 +41,12 @@ pub(crate) fn read_generic(module: &mut Module, op: OpId, sizes: &mut Sizes) -> 
     let (arguments, terminator) = (body.args().ids().to_vec(), body.last()?);
     let terminator = terminator.id();
     let is_strided = |ty: Type| !ty.is_shaped() || (ty.strides_and_offset().is_some() && !ty.element().is_shaped());
+    let ranges = generic.static_loop_ranges();
     let is_regular = generic.op.operands().types().all(is_strided)
         && body.ops().all(|inner| inner.id() == terminator || only_reads(inner))
-        && input_count < operands.len();
-    let reduces = reducing_loops(&maps[input_count..], &kinds, &generic.static_loop_ranges()).filter(|_| is_regular)?;
+        && input_count < operands.len()
+        && ranges.iter().fold(1, |points: i64, &size| points.saturating_mul(size.max(1))) <= MOST_POINTS;
+    let reduces = reducing_loops(&maps[input_count..], &kinds, &ranges).filter(|_| is_regular)?;
     let body = body.id();
 
     let b = &mut Builder::before(module, op);
