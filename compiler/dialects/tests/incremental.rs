@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use rilm_ir::Span;
-use rilm_syntax::{Options, Source};
+use rilm_syntax::{Chunk, Options, Source};
 
 const SAMPLE: &str = include_str!("sample.mlir");
 const TYPED: &[&str] = &[
@@ -92,5 +92,37 @@ proptest! {
             chunk = chunk.updated(rilm_dialects::registry(), source.clone(), Options::RECOVERING);
             prop_assert_eq!(observed(&chunk), observed(&cold(source)), "{}", source.text(source.span()));
         }
+    }
+}
+
+/// Copies of the sample's functions, or of one body, that are long enough to be read on several cores.
+fn long_text(shape: usize) -> String {
+    let (aliases, rest) = SAMPLE.split_once("func.func @kernel").unwrap();
+    let (functions, last) = rest.split_at(rest.find("#later =").unwrap());
+    let copies = |text: &str, from: &str| {
+        (0..640_000 / text.len()).map(|copy| text.replace(from, &format!("{from}{copy}_"))).collect::<String>()
+    };
+    let functions = format!("func.func @kernel{functions}");
+    let body = &functions[functions.find("  %c0 =").unwrap()..functions.find("  cf.cond_br").unwrap()];
+    let body = body.replace("%buffer", "$buffer").replace("%flag", "$flag");
+    let header = "func.func @long(%buffer: memref<8xf32>, %flag: i1) {";
+    match shape {
+        0 => format!("{aliases}{}{last}", copies(&functions, "func.func @").replace("@top", "")),
+        _ => format!("{aliases}{header}\n{}  return\n}}\n{last}", copies(&body, "%").replace('$', "%")),
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, cases: 8, max_shrink_iters: 0, ..Config::default() })]
+
+    #[test]
+    fn several_cores_give_what_one_gives(edits in edits(), shape in 0..2usize, is_strict: bool) {
+        let mut history = vec![Source::new(long_text(shape))];
+        edits.iter().for_each(|edit| apply(edit, &mut history));
+        let (registry, source) = (rilm_dialects::registry(), history.last().unwrap());
+        let options = if is_strict { Options::STRICT } else { Options::RECOVERING };
+        // An update reads on one core.
+        let alone = Chunk::new(registry, Source::default(), options).updated(registry, source.clone(), options);
+        prop_assert!(observed(&Chunk::new(registry, source.clone(), options)) == observed(&alone));
     }
 }

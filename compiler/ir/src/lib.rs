@@ -4,6 +4,7 @@
 //! [`Block`], [`Region`] and [`Value`], and changed by id through the module or a [`Builder`]. [`Type`] and [`Attr`]
 //! belong to no module. Nothing here knows a particular op: all such knowledge comes from an [`OpDef`].
 
+mod absorb;
 mod affine;
 mod attr;
 mod builder;
@@ -27,6 +28,7 @@ mod uses;
 pub mod verify;
 mod view;
 
+pub use absorb::Shift;
 pub use affine::{AffineExpr, AffineMap, AffineOp, IntegerSet};
 pub use attr::{Attr, AttrKind, Location, NamedAttr, find_attr, wrap_int};
 pub use builder::{Builder, InsertPoint, OpBuilder, ValueMap};

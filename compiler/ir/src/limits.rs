@@ -16,8 +16,10 @@ pub const STACK_BYTES: usize = 256 << 20;
 
 /// Workers with stacks of [`STACK_BYTES`], started on first use.
 pub fn thread_pool() -> &'static rayon::ThreadPool {
-    static POOL: LazyLock<rayon::ThreadPool> =
-        LazyLock::new(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("threads start"));
+    static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+        // A job that panics gives no result, which is for whoever awaits it to deal with.
+        rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).panic_handler(drop).build().expect("threads start")
+    });
     &POOL
 }
 

@@ -66,6 +66,11 @@ impl Aliases {
         self.defined += 1;
     }
 
+    /// Says that ops which were read with the aliases so far may be used.
+    pub fn vouch_for_all(&mut self) {
+        self.same = self.defined;
+    }
+
     /// Starts over, for a text in which what follows `replaced` has moved by `delta`, which wraps.
     pub fn rewind(&mut self, replaced: Span, delta: u32) {
         for alias in self.list.values_mut() {

@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 use crate::lexer::Lexer;
 use crate::link::{LinkError, definition_span, link};
 use crate::notices::{NearOps, diagnose};
-use crate::parse::{Expected, Parsed, Reusable, expected_after, parse_file, type_at};
+use crate::parse::{Expected, Parsed, Reusable, expected_after, parse_file, reserve, type_at};
+use crate::source::PIECE_BYTES;
 use crate::tables::Tables;
 use crate::{Alias, AttrPrinter, Notice, Registry, Source, Token, TokenKind};
 
@@ -30,10 +31,6 @@ impl Options {
 /// Replaced ops stay in the arenas. After this much more text than the chunk has was parsed, it starts afresh.
 const SLACK_BYTES: u64 = 64 << 10;
 
-/// For guessing the number of ops. A piece that is longer than this is one line, most likely of data.
-const MOST_BYTES_COUNTED: usize = 8 << 10;
-const LEAST_BYTES_AN_OP: usize = 40;
-
 /// Spans are offsets into its own source.
 pub struct Chunk {
     registry: &'static Registry,
@@ -52,10 +49,9 @@ impl Chunk {
     /// The calling thread needs a stack of [`rilm_ir::limits::STACK_BYTES`] for the deepest input.
     pub fn new(registry: &'static Registry, source: Source, options: Options) -> Chunk {
         let (mut module, mut tables) = (Module::new(registry), Tables::default());
-        let likely_ops = source.pieces().map(|(_, text)| text.len().min(MOST_BYTES_COUNTED) / LEAST_BYTES_AN_OP).sum();
-        module.reserve(likely_ops);
-        tables.reserve(likely_ops);
-        let parsed = parse_file(registry, &source, options, (module, tables, Reusable::default()));
+        // A longer piece is one line, most likely of data.
+        reserve(&mut module, &mut tables, source.pieces().map(|(_, text)| text.len().min(PIECE_BYTES)).sum());
+        let parsed = parse_file(registry, &source, options, (module, tables, None));
         Chunk::finish(registry, source, options, parsed, Verdicts::default(), NearOps::default())
     }
 
@@ -71,7 +67,7 @@ impl Chunk {
             return self;
         }
         let reusable = Reusable::salvage(&mut self.module, &mut self.tables, self.notices, replaced, new_length);
-        let parsed = parse_file(registry, &source, options, (self.module, self.tables, reusable));
+        let parsed = parse_file(registry, &source, options, (self.module, self.tables, Some(reusable)));
         let mut chunk = Chunk::finish(registry, source, options, parsed, self.verdicts, self.near_ops);
         chunk.bytes_parsed += self.bytes_parsed;
         chunk

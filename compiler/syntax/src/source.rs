@@ -9,7 +9,7 @@ use bytes::Bytes;
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 use rilm_ir::Span;
 
-const PIECE_BYTES: usize = 8 << 10;
+pub(crate) const PIECE_BYTES: usize = 8 << 10;
 const SPLIT_MARKER: &[u8] = b"// -----";
 
 /// How many UTF-16 units the characters that start in this UTF-8 text have.

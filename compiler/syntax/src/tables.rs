@@ -3,7 +3,7 @@
 //! Spans here are relative to the start of the op that they belong to, so an edit elsewhere leaves them alone.
 
 use indexmap::IndexSet;
-use rilm_ir::{OpId, Span, Type, ValueId};
+use rilm_ir::{OpId, Shift, Span, Type, ValueId};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::aliases::Aliases;
@@ -80,6 +80,34 @@ impl Tables {
         self.ops.reserve(ops);
         self.uses.reserve(3 * ops);
         self.definitions.reserve(2 * ops);
+    }
+
+    pub fn with_aliases_alone(&self) -> Tables {
+        let mut copy = Tables::default();
+        for (name, alias) in self.aliases.iter() {
+            let name = copy.intern(self.spelling(name));
+            copy.aliases.define(name, alias.clone());
+        }
+        copy
+    }
+
+    /// Takes over the tables of a module that has been absorbed, and that was neither linked nor had aliases.
+    pub fn absorb(&mut self, other: Tables, shift: Shift) {
+        fn append<T: Default + Clone>(table: &mut Vec<T>, start: usize, entries: impl Iterator<Item = T>) {
+            table.resize(start, T::default());
+            table.extend(entries);
+        }
+        let names: Vec<_> = other.names.into_iter().map(|text| Name(self.names.insert_full(text).0 as u32)).collect();
+        let own = |name: Name| names[name.0 as usize];
+        let uses = other.uses.into_iter().map(|it| it.map(|it| Use { name: own(it.name), ..it }));
+        append(&mut self.uses, shift.operand_slots, uses);
+        let definitions = other.definitions.into_iter().map(|it| it.map(|it| Definition { name: own(it.name), ..it }));
+        append(&mut self.definitions, shift.values, definitions);
+        append(&mut self.labels, shift.blocks, other.labels.into_iter());
+        let ops = other.ops.into_iter().map(|it| OpRecord { location_alias: it.location_alias.map(own), ..it });
+        append(&mut self.ops, shift.ops, ops);
+        let arguments = other.argument_location_aliases.into_iter();
+        self.argument_location_aliases.extend(arguments.map(|(id, (name, span))| (shift.value(id), (own(name), span))));
     }
 
     pub fn find(&self, text: &str) -> Option<Name> {

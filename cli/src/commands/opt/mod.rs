@@ -3,7 +3,7 @@
 mod flags;
 mod report;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::io::{BufWriter, Write};
 use std::ops::Range;
 
@@ -103,17 +103,22 @@ impl Opt<'_> {
     fn part(&self, part: &Part<'_>, out: &mut dyn Write, errors: &mut dyn Write) -> std::io::Result<Vec<Diagnostic>> {
         let chunk = self.read(part.source.clone());
         let mut diagnostics = chunk.diagnostics().to_vec();
-        let transformed = OnceCell::new();
-        if !chunk.has_errors() && self.flags.verify_roundtrip {
-            diagnostics.extend(self.check_round_trip(chunk.module())?);
+        let is_valid = !chunk.has_errors();
+        // Only locations need more than the IR, and the rest makes room for the output.
+        let (mut module, chunk) = if self.flags.mlir_print_debuginfo {
+            (chunk.module().clone(), Some(chunk))
+        } else {
+            (chunk.into_module(), None)
+        };
+        if is_valid && self.flags.verify_roundtrip {
+            diagnostics.extend(self.check_round_trip(&module)?);
         }
-        if !chunk.has_errors() && !self.pipeline.is_empty() {
-            let mut module = chunk.module().clone();
+        if is_valid && !self.pipeline.is_empty() {
             let mut dump = |moment: Moment, pass: &Pass, module: &Module| {
                 if self.flags.dumps(moment, pass) {
                     let mut errors = BufWriter::new(&mut *errors);
                     _ = writeln!(errors, "// -----// IR Dump {moment:?} ({}) //----- //", pass.name);
-                    _ = self.print(part, &chunk, module, &mut errors);
+                    _ = self.print(part, chunk.as_ref(), module, &mut errors);
                 }
             };
             match self.pipeline.run(&mut module, &mut dump) {
@@ -121,23 +126,28 @@ impl Opt<'_> {
                 Ok(()) if self.flags.verify_each == Some(false) => {}
                 Ok(()) => diagnostics.extend(verify(&module, Mode::Stop).into_iter().filter(Diagnostic::is_error)),
             }
-            transformed.get_or_init(|| module);
         }
         if !diagnostics.iter().any(Diagnostic::is_error) {
-            self.print(part, &chunk, transformed.get().unwrap_or(chunk.module()), out)?;
+            self.print(part, chunk.as_ref(), &module, out)?;
         }
         if self.flags.split_input_file.is_none() && part.source.len() > FREED_UP_TO_BYTES {
-            std::mem::forget((chunk, transformed));
+            std::mem::forget((chunk, module));
         }
         Ok(diagnostics)
     }
 
-    fn print(&self, part: &Part<'_>, chunk: &Chunk, module: &Module, out: &mut dyn Write) -> std::io::Result<()> {
+    fn print(
+        &self,
+        part: &Part<'_>,
+        chunk: Option<&Chunk>,
+        module: &Module,
+        out: &mut dyn Write,
+    ) -> std::io::Result<()> {
         let (flags, file) = (self.flags, Attr::string(part.file));
         let locate = |span: Span, argument: Option<Value<'_>>| {
             let owner = |argument: Value<'_>| Some(argument.block()?.parent_op()?.span());
             let span = argument
-                .and_then(|argument| chunk.definition_span(argument.id()).or_else(|| owner(argument)))
+                .and_then(|argument| chunk?.definition_span(argument.id()).or_else(|| owner(argument)))
                 .unwrap_or(span);
             let (line, column) = if span == Span::default() { (0, 0) } else { part.line_and_column(span.start) };
             file_location(&file, line, column)

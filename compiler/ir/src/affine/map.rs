@@ -51,9 +51,9 @@ impl AffineMap {
 
     /// Every result is a dimension, and none comes twice.
     pub fn is_projected_permutation(&self) -> bool {
-        let is_new_dim =
-            |(i, result): (usize, &AffineExpr)| result.as_dim().is_some() && !self.results[..i].contains(result);
-        self.symbols == 0 && self.results.iter().enumerate().all(is_new_dim)
+        let mut seen = smallvec::SmallVec::<[bool; 64]>::from_elem(false, self.dims);
+        let mut is_new = |dim: usize| seen.get_mut(dim).is_some_and(|seen| !std::mem::replace(seen, true));
+        self.symbols == 0 && self.results.iter().map(AffineExpr::as_dim).all(|dim| dim.is_some_and(&mut is_new))
     }
 
     pub fn is_permutation(&self) -> bool {

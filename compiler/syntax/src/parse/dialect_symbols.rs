@@ -140,6 +140,8 @@ impl<'s> Parser<'s> {
         let token = self.token;
         let tables = self.known.unwrap_or(&self.tables);
         let Some(alias) = tables.find(token.text()).and_then(|name| tables.aliases.get(name)).cloned() else {
+            // A caller may go on after this error, in a way that a definition would change.
+            self.irregularities += 1;
             let near =
                 self.similar_name(token.text(), self.tables.aliases.iter().map(|(name, _)| self.tables.spelling(name)));
             let error = self.plain_error_at(

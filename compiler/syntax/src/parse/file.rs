@@ -3,6 +3,7 @@
 use rilm_ir::limits::MAX_ALIAS_EXPANSION;
 use rilm_ir::{Attr, AttrKind, BlockId, Code, Diagnostic, Module, OpId, RegionId, ResourceGroup, Result};
 
+use super::ahead::Ahead;
 use super::{Parser, Reusable};
 use crate::tables::Tables;
 use crate::{Alias, Notice, Options, Registry, Source, TokenKind};
@@ -22,9 +23,13 @@ pub(crate) fn parse_file(
     registry: &'static Registry,
     source: &Source,
     options: Options,
-    (module, tables, reusable): (Module, Tables, Reusable),
+    (module, tables, reusable): (Module, Tables, Option<Reusable>),
 ) -> Parsed {
-    let mut p = Parser { reusable, ..Parser::new(registry, source, options, module, tables) };
+    let (mut p, is_fresh) = (Parser::new(registry, source, options, module, tables), reusable.is_none());
+    match reusable {
+        Some(reusable) => p.reusable = reusable,
+        None => p.ahead = Ahead::for_whole(source),
+    }
     p.module.resources.clear();
     p.module.external_resources.clear();
     let (region, block) = p.module.create_body(&[]);
@@ -40,7 +45,7 @@ pub(crate) fn parse_file(
     Parsed {
         stopped,
         aliases_changed: p.tables.aliases.finish(),
-        bytes_parsed: source.len() - p.reusable.bytes_skipped,
+        bytes_parsed: source.len() - if is_fresh { 0 } else { p.reusable.bytes_skipped },
         module: p.module,
         tables: p.tables,
         errors: p.errors,

@@ -4,6 +4,7 @@
 //! place where MLIR does.
 
 mod affine;
+mod ahead;
 mod attrs;
 mod dialect_symbols;
 mod elements;
@@ -29,7 +30,7 @@ pub use operands::{Argument, OpState, Operand};
 pub(crate) use ops::MOST_UNKNOWN_RESULTS;
 pub use probe::Expected;
 pub(crate) use probe::{expected_after, type_at};
-pub(crate) use reuse::Reusable;
+pub(crate) use reuse::{Reusable, reserve};
 use rilm_ir::limits::MAX_NESTING;
 use rilm_ir::{Attr, Code, Diagnostic, Module, NamedAttr, OpDef, Result, Span, Type, Verdict};
 use rustc_hash::FxHashMap;
@@ -96,7 +97,7 @@ pub struct Parser<'s> {
     /// The end of the furthest text that looking ahead has seen.
     looked_until: std::cell::Cell<u32>,
     tables: Tables,
-    /// The tables of the whole text, where only a piece of it is being read again.
+    /// The tables of the whole text, where only a piece of it is being read.
     known: Option<&'s Tables>,
     expected: std::cell::RefCell<Vec<Expected>>,
     caches: Caches<'s>,
@@ -121,6 +122,7 @@ pub struct Parser<'s> {
     /// Counts the events that depend on distant text. An op during which it rises is not reused.
     irregularities: u32,
     reusable: Reusable,
+    ahead: ahead::Ahead,
     spare_states: Vec<OpState>,
     errors: Vec<Diagnostic>,
     follow_ups: Vec<Diagnostic>,
@@ -172,6 +174,7 @@ impl<'s> Parser<'s> {
             missing_braces: None,
             irregularities: 0,
             reusable: Reusable::default(),
+            ahead: ahead::Ahead::never(),
             spare_states: Vec::new(),
             errors: Vec::new(),
             follow_ups: Vec::new(),

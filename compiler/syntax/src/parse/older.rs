@@ -91,6 +91,8 @@ impl<'s> Parser<'s> {
     /// Runs `read` on the next text or, if that is an alias, on what its definition has after the `=`.
     pub fn behind_alias<T>(&mut self, read: fn(&mut Parser<'_>) -> Result<T>) -> Result<T> {
         let alias = self.tables.find(self.token.text()).and_then(|name| self.tables.aliases.get(name));
+        // A piece of the text is read without the definitions.
+        self.irregularities += u32::from(self.known.is_some());
         let Some((name, end)) = alias.map(|alias| (alias.span, self.token.end())) else { return read(self) };
         self.irregularities += 1;
         self.seek(name.end);

@@ -24,6 +24,9 @@ impl<'s> Parser<'s> {
     /// Reads one op into the block. It is put there even if it fails.
     pub(super) fn op(&mut self, block: BlockId) -> Result {
         let surroundings = Surroundings { indent: self.token.indent, ..self.surroundings };
+        if self.token.start >= self.ahead.due_at {
+            self.read_ahead();
+        }
         if self.reuse(block, surroundings) {
             return Ok(());
         }
@@ -42,9 +45,10 @@ impl<'s> Parser<'s> {
         let op = self.create_op(&mut state, location, damage);
         self.module.insert(InsertPoint::End(block), op);
         let seen_bytes = self.seen_since(start);
+        let aliases = self.known.unwrap_or(&self.tables).aliases.count();
         let record = &mut self.tables.ops[op.index()];
         (record.surroundings, record.next_token) = (surroundings, self.token.start - start);
-        record.aliases_before = self.tables.aliases.count() as u32;
+        record.aliases_before = aliases as u32;
         if damage == Damage::None && irregularities == self.irregularities && state.successors.is_empty() {
             record.seen_bytes = seen_bytes;
         }

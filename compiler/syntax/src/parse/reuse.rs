@@ -19,6 +19,44 @@ pub(crate) struct Reusable {
     pub(super) bytes_skipped: u32,
 }
 
+/// Ops that another parser has read further on in the text.
+pub(super) struct Offer {
+    module: Module,
+    tables: Tables,
+    ops: Vec<OpId>,
+    notices: Vec<Notice>,
+    pub bytes_read: u32,
+}
+
+impl Offer {
+    pub fn of(parser: Parser<'_>, block: BlockId) -> Offer {
+        let Parser { mut module, tables, notices, .. } = parser;
+        let (mut ops, mut lost) = (Vec::new(), Vec::new());
+        module.block(block).ops().for_each(|op| sort(op, &tables, Span::default(), &mut ops, &mut lost));
+        let bytes_read = module.block(block).ops().map(|op| op.place().whole.len()).sum();
+        lost.into_iter().for_each(|op| module.abandon(op));
+        Offer { module, tables, ops, notices, bytes_read }
+    }
+}
+
+/// Makes room for the ops that this much text is likely to hold.
+pub(crate) fn reserve(module: &mut Module, tables: &mut Tables, bytes: usize) {
+    const LEAST_BYTES_AN_OP: usize = 40;
+    module.reserve(bytes / LEAST_BYTES_AN_OP);
+    tables.reserve(bytes / LEAST_BYTES_AN_OP);
+}
+
+/// Finds the outermost ops that can be used again once `replaced` is gone, and those around them that cannot.
+fn sort(op: Op<'_>, tables: &Tables, replaced: Span, kept: &mut Vec<OpId>, lost: &mut Vec<OpId>) {
+    let (start, seen) = (op.place().whole.start, tables.op(op.id()).seen_bytes);
+    if seen > 0 && (start + seen <= replaced.start || start >= replaced.end) {
+        kept.push(op.id());
+    } else {
+        lost.push(op.id());
+        op.children().for_each(|child| sort(child, tables, replaced, kept, lost));
+    }
+}
+
 impl Reusable {
     /// Takes apart the old tree, in which `new_length` bytes now stand for `replaced`. What is kept gets its new place.
     pub fn salvage(
@@ -28,15 +66,6 @@ impl Reusable {
         replaced: Span,
         new_length: u32,
     ) -> Reusable {
-        fn sort(op: Op<'_>, tables: &Tables, replaced: Span, kept: &mut Vec<OpId>, lost: &mut Vec<OpId>) {
-            let (start, seen) = (op.place().whole.start, tables.op(op.id()).seen_bytes);
-            if seen > 0 && (start + seen <= replaced.start || start >= replaced.end) {
-                kept.push(op.id());
-            } else {
-                lost.push(op.id());
-                op.children().for_each(|child| sort(child, tables, replaced, kept, lost));
-            }
-        }
         let (mut ops, mut lost) = (Vec::new(), Vec::new());
         sort(module.root(), tables, replaced, &mut ops, &mut lost);
         module.forget_indexes();
@@ -68,6 +97,18 @@ impl Parser<'_> {
     /// How many bytes from `start` the parser has looked at. The lexer tells where a token ends by at most three more.
     pub(super) fn seen_since(&self, start: u32) -> u32 {
         self.looked_until.get().max(self.token.end()) + 3 - start
+    }
+
+    /// Lets the offer take the place of any earlier one.
+    pub(super) fn accept(&mut self, offer: Offer) {
+        let shift = self.module.absorb(offer.module);
+        self.tables.absorb(offer.tables, shift);
+        let Reusable { ops, missed, notices, .. } = &mut self.reusable;
+        missed.append(ops);
+        ops.extend(offer.ops.into_iter().map(|op| shift.op(op)));
+        ops.sort_by_key(|&op| std::cmp::Reverse(self.module.op(op).place().whole.start));
+        *notices = offer.notices;
+        notices.sort_by_key(|notice| notice.span.start);
     }
 
     /// Skips the definitions of aliases that are next, as far as they are untouched.
