@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::Scratch;
+use crate::support::{Outcome, RILM, Scratch};
 
 #[test]
 fn bytecode_and_unmarked_utf16_are_recognised() {
@@ -22,6 +22,11 @@ fn nested(levels: usize) -> Vec<String> {
         format!("func.func @f() {{\n{}return\n}}", wrap("scf.execute_region {\n", "", "scf.yield\n}\n")),
         attr(wrap("[", "1", "]")),
         attr(wrap("tuple<", "i1", ">")),
+        attr(wrap("{a = ", "1", "}")),
+        attr(wrap("!llvm.struct<(", "i1", ")>")),
+        attr(wrap("!spirv.array<1 x ", "i1", ">")),
+        attr(wrap("tensor<1xi1, ", "i1", ">")),
+        attr(wrap("#dlti.map<\"k\" = ", "1", ">")),
         attr(format!("affine_map<(i) -> ({})>", wrap("(", "i", ")"))),
         attr(format!("loc({})", wrap("\"n\"(", "unknown", ")"))),
         format!("#a0 = 1\n{aliases}{}", attr(format!("#a{levels}"))),
@@ -39,6 +44,11 @@ fn deep_nesting_works_and_deeper_gets_one_error() {
             let refusal = scratch.rilm_with_input(&[command, "-"], &text).exits(1).says("limit of 1024 levels");
             assert!(refusal.stderr.len() < 1000, "{}", refusal.stderr);
         }
+    }
+    scratch.write("deep.mlir", &nested(1000)[1]);
+    for command in ["opt deep.mlir", "check deep.mlir deep.mlir", "build deep.mlir -o deep.so", "run deep.mlir"] {
+        let script = format!("ulimit -v 1000000; exec \"$0\" {command}");
+        Outcome::of(scratch.command("bash").args(["-c", &script, RILM])).exits(0);
     }
     let shape = format!("func.func private @f(tensor<{}f32>)", "1x".repeat(65));
     scratch.rilm_with_input(&["check", "-"], &shape).exits(1).says("limit of 64 dimensions");

@@ -14,7 +14,7 @@ use crate::{Machine, Value, ops};
 
 impl<'m> Machine<'m> {
     /// Calls a `func.func`. There is an argument for each of its parameters, of a shape and element type that fit.
-    /// Deep recursion needs a stack of [`rilm_ir::limits::STACK_BYTES`].
+    /// Deep recursion needs a stack of [`rilm_ir::limits::PROGRAM_STACK_BYTES`].
     pub fn run(&mut self, function: Op<'m>, arguments: &[Tensor]) -> Result<Vec<Tensor>> {
         let (inputs, outputs) = signature(function).unwrap_or_default();
         let argument = |(&ty, tensor): (&Type, &Tensor)| match ty.is_memref() {

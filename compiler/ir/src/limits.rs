@@ -1,6 +1,9 @@
 //! What rilm accepts, and the threads that can afford it.
 
 use std::sync::LazyLock;
+use std::thread::available_parallelism;
+
+use rustix::process::{Resource, getrlimit};
 
 pub const MAX_FILE_BYTES: usize = 2 << 30;
 pub const MAX_NESTING: u32 = 1024;
@@ -12,13 +15,18 @@ pub const MAX_ALIAS_EXPANSION: u32 = 16 << 20;
 pub const MOST_SUGGESTIONS: usize = 20;
 
 /// Enough for any recursion over [`MAX_NESTING`] levels. Pages that are never touched cost nothing.
-pub const STACK_BYTES: usize = 256 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
+/// For a thread that runs a program, whose recursion and buffers are its own affair.
+pub const PROGRAM_STACK_BYTES: usize = 256 << 20;
 
-/// Workers with stacks of [`STACK_BYTES`], started on first use.
+/// Workers with stacks of [`STACK_BYTES`], started on first use. They take at most an eighth of a cap on address space.
 pub fn thread_pool() -> &'static rayon::ThreadPool {
     static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+        let affordable = getrlimit(Resource::As).current.map(|cap| (cap as usize / 8 / STACK_BYTES).max(1));
+        let threads = affordable.filter(|&most| available_parallelism().is_ok_and(|cores| cores.get() > most));
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK_BYTES);
         // A job that panics gives no result, which is for whoever awaits it to deal with.
-        rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).panic_handler(drop).build().expect("threads start")
+        builder.panic_handler(drop).build().expect("threads start")
     });
     &POOL
 }

@@ -8,7 +8,7 @@ use std::convert::Infallible;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use rilm_db::lower::{Options, keep_only, verified_module};
 use rilm_db::{Database, Project};
 use rilm_files::OutputFile;
@@ -102,14 +102,18 @@ pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let (setup, name) = (args.project.setup_for(path, io)?, source_name(path));
     let reporter =
         Reporter { name: &name, source: &source, format: args.format, color: wants_color(io.stderr_is_terminal) };
-    let outcome = limits::thread_pool().install(|| {
+    let work = || {
         let db = Database::default();
         let module = verified_module(&db, db.open(path.clone(), source.clone(), Project::new(&db, setup)))
             .map_err(Stop::InFile)?;
         let run = Run { args: &args, reporter: &reporter, options: Options { fast_math: args.fast_math } };
         if args.checks { run.checks(module, io) } else { run.call(module, io) }
+    };
+    let outcome = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(limits::PROGRAM_STACK_BYTES).spawn_scoped(scope, work);
+        thread.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
-    match outcome {
+    match outcome.context("there is no memory for the program's stack")? {
         Ok(status) => Ok(status),
         Err(Stop::Other(error)) => Err(error),
         Err(Stop::InFile(errors)) => {

@@ -23,7 +23,7 @@ use orc::Loader;
 use slots::Slot;
 
 /// What recursion may take of the stack. The rest is for the caller, for libc and for buffers.
-const RECURSION_BYTES: usize = rilm_ir::limits::STACK_BYTES / 2;
+const RECURSION_BYTES: usize = rilm_ir::limits::PROGRAM_STACK_BYTES / 2;
 
 /// Machine code for some functions of a module.
 pub struct Program<'m> {
@@ -60,7 +60,7 @@ impl<'m> Program<'m> {
     }
 
     /// Runs one of the functions. It may write to arguments that are memrefs. What it prints goes to `out`.
-    /// The thread needs a stack of [`rilm_ir::limits::STACK_BYTES`].
+    /// The thread needs a stack of [`rilm_ir::limits::PROGRAM_STACK_BYTES`].
     pub fn call(
         &self,
         function: Op<'m>,

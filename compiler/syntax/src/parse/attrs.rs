@@ -16,7 +16,8 @@ impl<'s> Parser<'s> {
 
     /// With a type, the attribute is written without its `: type`.
     pub fn attr_of_type(&mut self, ty: Option<Type>) -> Result<Attr> {
-        self.nested(|p| p.attr_body(ty))
+        // A type counts its own levels.
+        if self.at_type() { self.attr_body(ty) } else { self.nested(|p| p.attr_body(ty)) }
     }
 
     /// Whether an attribute starts at the next token.

@@ -7,6 +7,9 @@ use crate::lexer::{Lexer, string_length};
 use crate::registry::ParamSyntax;
 use crate::{Token, TokenKind};
 
+/// One level of nesting may open several brackets.
+const MOST_OPEN_BRACKETS: usize = 4 * rilm_ir::limits::MAX_NESTING as usize;
+
 /// `#dialect.body` or `#dialect<body>`, before its body is understood.
 struct Symbol<'s> {
     token: Token<'s>,
@@ -127,10 +130,14 @@ impl<'s> Parser<'s> {
 
     /// Reads and verifies what follows the mnemonic.
     pub fn instance(&mut self, def: &'static ParamDef, self_type: Option<Type>) -> Result<Instance> {
+        self.nested(|p| p.instance_at_this_level(def, self_type))
+    }
+
+    fn instance_at_this_level(&mut self, def: &'static ParamDef, self_type: Option<Type>) -> Result<Instance> {
         let start = self.span();
         let unknown =
             |p: &Self| p.error(format!("rilm does not know the syntax of '{}'", def.name)).with_code(Code::Unsupported);
-        let params = self.nested(|p| ParamSyntax::parse(def, p, self_type).unwrap_or_else(|| Err(unknown(p))))?;
+        let params = ParamSyntax::parse(def, self, self_type).unwrap_or_else(|| Err(unknown(self)))?;
         let instance = Instance { def, params };
         def.hooks.verify.map_or(Ok(()), |verify| verify(&instance)).map_err(|message| self.error_at(start, message))?;
         Ok(instance)
@@ -187,6 +194,8 @@ impl<'s> Parser<'s> {
             while let Some(&byte) = text.get(at) {
                 let mut length = 1;
                 match byte {
+                    // Each level would search to the end again, so the limit must not wait for them.
+                    _ if open.len() > MOST_OPEN_BRACKETS => return Err(self.too_deep()),
                     b'<' | b'[' | b'(' | b'{' => open.push(byte),
                     b'>' | b']' | b')' | b'}' => {
                         if !matches!(
@@ -229,7 +238,7 @@ impl<'s> Parser<'s> {
             Some(def) if ParamSyntax::is_known(def) => {
                 self.seek(first.end());
                 let outer = self.custom_op.take();
-                let instance = self.instance(def, self_type);
+                let instance = self.instance_at_this_level(def, self_type);
                 self.custom_op = outer;
                 match instance {
                     // One of its parameters has a syntax that we do not know.

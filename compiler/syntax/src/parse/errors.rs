@@ -1,6 +1,6 @@
 //! The parser's errors: their words, their places, and whether it goes on after one.
 
-use rilm_ir::limits::MOST_SUGGESTIONS;
+use rilm_ir::limits::{MAX_NESTING, MOST_SUGGESTIONS};
 use rilm_ir::verify::Mode;
 use rilm_ir::{Code, Diagnostic, Error, Result, Span, nearest};
 
@@ -56,6 +56,11 @@ impl Parser<'_> {
             self.follow_ups.push(*second);
         }
         first
+    }
+
+    #[cold]
+    pub(super) fn too_deep(&self) -> Error {
+        Diagnostic::error(Code::Limit, self.span(), format!("nesting exceeds the limit of {MAX_NESTING} levels"))
     }
 
     /// Stops the op without a message, because one was given where the fault is.

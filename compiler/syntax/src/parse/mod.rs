@@ -32,7 +32,7 @@ pub use probe::Expected;
 pub(crate) use probe::{expected_after, type_at};
 pub(crate) use reuse::{Reusable, reserve};
 use rilm_ir::limits::MAX_NESTING;
-use rilm_ir::{Attr, Code, Diagnostic, Module, NamedAttr, OpDef, Result, Span, Type, Verdict};
+use rilm_ir::{Attr, Diagnostic, Module, NamedAttr, OpDef, Result, Span, Type, Verdict};
 use rustc_hash::FxHashMap;
 
 use crate::lexer::Lexer;
@@ -378,10 +378,7 @@ impl<'s> Parser<'s> {
     fn reach_depth(&mut self, further: u32) -> Verdict {
         let depth = u32::from(self.surroundings.depth) + further;
         self.deepest = self.deepest.max(depth);
-        if depth <= MAX_NESTING {
-            return Ok(());
-        }
-        Err(Diagnostic::error(Code::Limit, self.span(), format!("nesting exceeds the limit of {MAX_NESTING} levels")))
+        if depth <= MAX_NESTING { Ok(()) } else { Err(self.too_deep()) }
     }
 
     /// Runs `read`, and if it fails, goes back as if it had not run.
