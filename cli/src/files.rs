@@ -14,14 +14,14 @@ use rilm_ir::limits::MAX_FILE_BYTES;
 use crate::io::{Io, WrongCall};
 
 /// The path of standard input, or of standard output.
-pub const STANDARD_STREAM: &str = "-";
+pub(crate) const STANDARD_STREAM: &str = "-";
 
 /// Copying a file of this size costs more than mapping it.
 const MAPPED_FROM_BYTES: usize = 1 << 20;
 const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
 
 /// Reads an argument that names a file to write.
-pub fn output_path(argument: &str) -> Result<PathBuf, &'static str> {
+pub(crate) fn output_path(argument: &str) -> Result<PathBuf, &'static str> {
     match argument {
         STANDARD_STREAM => Err("this output needs a file; name /dev/stdout for standard output"),
         _ => Ok(argument.into()),
@@ -29,12 +29,12 @@ pub fn output_path(argument: &str) -> Result<PathBuf, &'static str> {
 }
 
 /// What diagnostics call a source.
-pub fn source_name(path: &Path) -> Cow<'_, str> {
+pub(crate) fn source_name(path: &Path) -> Cow<'_, str> {
     if path == STANDARD_STREAM { "<stdin>".into() } else { path.to_string_lossy() }
 }
 
 /// The text of a file as UTF-8, or of standard input for `-`.
-pub fn read_source(path: &Path, io: &mut Io<'_>) -> anyhow::Result<Bytes> {
+pub(crate) fn read_source(path: &Path, io: &mut Io<'_>) -> anyhow::Result<Bytes> {
     if path == STANDARD_STREAM {
         read_stream(&mut io.stdin, path).map(rilm_files::decode)
     } else {
@@ -43,12 +43,12 @@ pub fn read_source(path: &Path, io: &mut Io<'_>) -> anyhow::Result<Bytes> {
 }
 
 /// The text of a file as UTF-8.
-pub fn read_file(path: &Path) -> anyhow::Result<Bytes> {
+pub(crate) fn read_file(path: &Path) -> anyhow::Result<Bytes> {
     read_saved(path).map(rilm_files::decode)
 }
 
 /// The bytes of a file, unless they cannot be MLIR text.
-pub fn read_saved(path: &Path) -> anyhow::Result<Bytes> {
+pub(crate) fn read_saved(path: &Path) -> anyhow::Result<Bytes> {
     let file = File::open(path).with_context(|| format!("cannot open '{}'", path.display()))?;
     let size = file.metadata()?.len() as usize;
     check_size(path, size)?;
@@ -61,7 +61,7 @@ pub fn read_saved(path: &Path) -> anyhow::Result<Bytes> {
 }
 
 /// The same for a stream.
-pub fn read_stream(reader: impl Read, path: &Path) -> anyhow::Result<Bytes> {
+pub(crate) fn read_stream(reader: impl Read, path: &Path) -> anyhow::Result<Bytes> {
     let mut bytes = Vec::new();
     let read = reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes);
     read.with_context(|| format!("cannot read '{}'", path.display()))?;
@@ -82,7 +82,7 @@ fn checked(path: &Path, bytes: Bytes) -> anyhow::Result<Bytes> {
 }
 
 /// The files that the paths name, and the `.mlir` files in the folders that they name, each once and in a fixed order.
-pub fn find_sources(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+pub(crate) fn find_sources(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     refuse_stream_among(paths)?;
     let mut found = Vec::new();
     for path in paths {
@@ -102,14 +102,14 @@ pub fn find_sources(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     Ok(found.into_iter().unique().collect())
 }
 
-pub fn refuse_stream_among(paths: &[PathBuf]) -> anyhow::Result<()> {
+pub(crate) fn refuse_stream_among(paths: &[PathBuf]) -> anyhow::Result<()> {
     let is_alone = paths.len() == 1 || paths.iter().all(|path| path != STANDARD_STREAM);
     ensure!(is_alone, WrongCall::new("'-', for standard input, cannot be one of several paths"));
     Ok(())
 }
 
 /// Refuses outputs that would replace an input, or each other.
-pub fn refuse_overwriting(inputs: &[&Path], outputs: &[&Path], working_dir: &Path) -> anyhow::Result<()> {
+pub(crate) fn refuse_overwriting(inputs: &[&Path], outputs: &[&Path], working_dir: &Path) -> anyhow::Result<()> {
     let identity = |path: &Path| working_dir.join(path).canonicalize().ok().filter(|path| path.is_file());
     let inputs: HashSet<_> = inputs.iter().filter_map(|path| identity(path)).collect();
     if let Some(output) = outputs.iter().find(|path| identity(path).is_some_and(|path| inputs.contains(&path))) {

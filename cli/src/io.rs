@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// A command's view of its process. Commands use nothing else, so that `rilm test` can call them in process.
-pub struct Io<'a> {
+pub(crate) struct Io<'a> {
     pub stdin: &'a mut (dyn Read + Send),
     pub stdout: &'a mut (dyn Write + Send),
     /// Never fails.
@@ -17,13 +17,13 @@ pub struct Io<'a> {
 
 impl Io<'_> {
     /// The file that an argument names.
-    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+    pub(crate) fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
         self.working_dir.join(path)
     }
 }
 
 /// Drops what cannot be written, so that a failure stays one when nobody reads the reasons.
-pub struct BestEffort<W>(pub W);
+pub(crate) struct BestEffort<W>(pub W);
 
 impl<W: Write> Write for BestEffort<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -40,17 +40,17 @@ impl<W: Write> Write for BestEffort<W> {
 /// An error in the arguments, which ends a command with [`Status::WrongCall`].
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct WrongCall(String);
+pub(crate) struct WrongCall(String);
 
 impl WrongCall {
-    pub fn new(message: impl ToString) -> WrongCall {
+    pub(crate) fn new(message: impl ToString) -> WrongCall {
         WrongCall(message.to_string())
     }
 }
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub(crate) enum Status {
     Success = 0,
     /// The input or a test is at fault.
     Failure = 1,

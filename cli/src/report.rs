@@ -13,7 +13,7 @@ use serde_json::json;
 const QUOTED_BYTES: u32 = 100;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-pub enum Format {
+pub(crate) enum Format {
     /// With the source quoted
     #[default]
     Human,
@@ -24,7 +24,7 @@ pub enum Format {
 }
 
 /// Reports on one file.
-pub struct Reporter<'a> {
+pub(crate) struct Reporter<'a> {
     pub name: &'a str,
     pub source: &'a Source,
     pub format: Format,
@@ -32,7 +32,7 @@ pub struct Reporter<'a> {
 }
 
 /// Whether to color what is written to a stream.
-pub fn wants_color(is_terminal: bool) -> bool {
+pub(crate) fn wants_color(is_terminal: bool) -> bool {
     is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
@@ -42,7 +42,7 @@ fn place(diagnostic: &Diagnostic) -> Option<Span> {
 }
 
 impl Reporter<'_> {
-    pub fn report(&self, diagnostic: &Diagnostic, out: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn report(&self, diagnostic: &Diagnostic, out: &mut dyn Write) -> io::Result<()> {
         match self.format {
             Format::Human => self.human(diagnostic, out),
             Format::Gnu => {

@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 
 const PAUSE: Duration = Duration::from_millis(200);
 
-pub async fn after_pause(workspace: Arc<Workspace>, uri: Url) {
+pub(crate) async fn after_pause(workspace: Arc<Workspace>, uri: Url) {
     tokio::time::sleep(PAUSE).await;
     tokio::task::spawn_blocking(move || {
         // Not every editor watches files for us.

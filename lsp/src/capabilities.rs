@@ -8,7 +8,7 @@ fn characters(list: &str) -> Option<Vec<String>> {
     Some(list.chars().map(String::from).collect())
 }
 
-pub fn all() -> ServerCapabilities {
+pub(crate) fn all() -> ServerCapabilities {
     ServerCapabilities {
         text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
             open_close: Some(true),

@@ -15,7 +15,7 @@ use crate::document::{Document, is_written, offset_of};
 
 /// Something that has a name.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Entity<'d> {
+pub(crate) enum Entity<'d> {
     /// With the span of the name that defines it.
     Value(Value<'d>, Span),
     Block(Block<'d>),
@@ -25,7 +25,7 @@ pub enum Entity<'d> {
 }
 
 /// Finds things in one chunk. Spans are the chunk's own.
-pub struct Finder<'d> {
+pub(crate) struct Finder<'d> {
     pub document: &'d Document<'d>,
     pub part: &'d Part,
     pub chunk: &'d Chunk,
@@ -33,7 +33,7 @@ pub struct Finder<'d> {
     children: RefCell<FxHashMap<OpId, Option<Vec<Op<'d>>>>>,
 }
 
-pub struct Cursor<'d> {
+pub(crate) struct Cursor<'d> {
     pub finder: Finder<'d>,
     pub offset: u32,
     /// The token that the cursor is in or just after, a name for preference.
@@ -41,7 +41,7 @@ pub struct Cursor<'d> {
 }
 
 impl<'d> Cursor<'d> {
-    pub fn at(document: &'d Document<'d>, position: Position) -> Cursor<'d> {
+    pub(crate) fn at(document: &'d Document<'d>, position: Position) -> Cursor<'d> {
         let offset = offset_of(document.source, position);
         let finder = Finder::new(document, document.analysis.part_at(offset));
         let offset = offset - finder.part.offset;
@@ -50,12 +50,12 @@ impl<'d> Cursor<'d> {
         Cursor { finder, offset, token }
     }
 
-    pub fn entity(&self) -> Option<Entity<'d>> {
+    pub(crate) fn entity(&self) -> Option<Entity<'d>> {
         self.finder.resolve(self.name()?)
     }
 
     /// The token, or on the `#1` of `%r#1`, the name before it.
-    pub fn name(&self) -> Option<Token<'d>> {
+    pub(crate) fn name(&self) -> Option<Token<'d>> {
         let token = self.token?;
         let before = || {
             self.finder
@@ -71,12 +71,12 @@ fn result_number(token: Token<'_>) -> Option<usize> {
 }
 
 impl<'d> Finder<'d> {
-    pub fn new(document: &'d Document<'d>, part: &'d Part) -> Finder<'d> {
+    pub(crate) fn new(document: &'d Document<'d>, part: &'d Part) -> Finder<'d> {
         Finder { document, part, chunk: &part.chunk, children: RefCell::default() }
     }
 
     /// The tokens of a line that start at or before the offset. In a very long line, only those from its op on.
-    pub fn line_tokens(&self, offset: u32) -> impl Iterator<Item = Token<'d>> + use<'d> {
+    pub(crate) fn line_tokens(&self, offset: u32) -> impl Iterator<Item = Token<'d>> + use<'d> {
         const LONG_LINE: u32 = 1000;
         let column = self.chunk.source().position(offset).column;
         let op_start = if column > LONG_LINE { self.op_at(offset).place().whole.start } else { 0 };
@@ -85,7 +85,7 @@ impl<'d> Finder<'d> {
     }
 
     /// The innermost op whose text holds the offset, or else the root.
-    pub fn op_at(&self, offset: u32) -> Op<'d> {
+    pub(crate) fn op_at(&self, offset: u32) -> Op<'d> {
         let root = self.chunk.module().root();
         std::iter::successors(Some(root), |&op| self.child_at(op, offset)).last().unwrap_or(root)
     }
@@ -104,7 +104,7 @@ impl<'d> Finder<'d> {
     }
 
     /// The tokens of an op, without those of the ops in it.
-    pub fn own_tokens(&self, op: Op<'d>) -> impl Iterator<Item = Token<'d>> + use<'d> {
+    pub(crate) fn own_tokens(&self, op: Op<'d>) -> impl Iterator<Item = Token<'d>> + use<'d> {
         let whole = op.place().whole;
         let mut children =
             op.children().filter(move |&child| is_written(child, op)).map(|child| child.place().whole).peekable();
@@ -119,7 +119,7 @@ impl<'d> Finder<'d> {
         })
     }
 
-    pub fn resolve(&self, token: Token<'d>) -> Option<Entity<'d>> {
+    pub(crate) fn resolve(&self, token: Token<'d>) -> Option<Entity<'d>> {
         match token.kind {
             TokenKind::Percent => self.value(token),
             TokenKind::Caret => self.block(token).map(Entity::Block),
@@ -171,7 +171,7 @@ impl<'d> Finder<'d> {
     }
 
     /// The `@name` in the op that defines a symbol.
-    pub fn symbol_span(&self, op: Op<'d>) -> Option<Span> {
+    pub(crate) fn symbol_span(&self, op: Op<'d>) -> Option<Span> {
         let name = op.attr("sym_name")?.as_bytes()?;
         let is_name =
             |token: &Token<'_>| matches!(token.kind, TokenKind::At | TokenKind::String) && *token.unquoted() == *name;
@@ -200,7 +200,7 @@ impl<'d> Finder<'d> {
     }
 
     /// The name that defines it.
-    pub fn definition(&self, entity: Entity<'d>) -> Option<Span> {
+    pub(crate) fn definition(&self, entity: Entity<'d>) -> Option<Span> {
         match entity {
             Entity::Value(_, span) | Entity::Alias(span) => Some(span),
             Entity::Block(block) => self.chunk.label_span(block),
@@ -209,7 +209,7 @@ impl<'d> Finder<'d> {
     }
 
     /// The text in which its name can stand.
-    pub fn scope(&self, entity: Entity<'d>) -> Span {
+    pub(crate) fn scope(&self, entity: Entity<'d>) -> Span {
         let owner = match entity {
             Entity::Value(value, span) => value.block().and_then(Block::parent_op).or(Some(self.op_at(span.start))),
             Entity::Block(block) => block.parent_op(),
@@ -219,7 +219,7 @@ impl<'d> Finder<'d> {
     }
 
     /// The tokens that are spelled `name` within `scope`, in order.
-    pub fn tokens_spelled(&self, name: &[u8], scope: Span) -> Vec<Token<'d>> {
+    pub(crate) fn tokens_spelled(&self, name: &[u8], scope: Span) -> Vec<Token<'d>> {
         let (source, search) = (self.chunk.source(), memmem::Finder::new(name));
         let (mut found, mut lexer, mut lexed_until) = (Vec::new(), Lexer::new(source, 0), 0);
         for (start, text) in
@@ -244,7 +244,7 @@ impl<'d> Finder<'d> {
     }
 
     /// Every mention, its definition included. With `whole_group`, `%r#0` and `%r#1` count as one.
-    pub fn mentions(&self, entity: Entity<'d>, whole_group: bool) -> Vec<Span> {
+    pub(crate) fn mentions(&self, entity: Entity<'d>, whole_group: bool) -> Vec<Span> {
         let Some(definition) = self.definition(entity) else { return Vec::new() };
         let spellings = match entity {
             Entity::Symbol(op) => {

@@ -7,7 +7,7 @@ use rilm_ir::{Op, Span};
 use rilm_syntax::Source;
 use tower_lsp::lsp_types::{Location, Position, Range, TextEdit, Url};
 
-pub struct Document<'a> {
+pub(crate) struct Document<'a> {
     pub db: &'a Database,
     pub file: File,
     pub uri: &'a Url,
@@ -16,7 +16,7 @@ pub struct Document<'a> {
 }
 
 /// A position past the end of its line is that end.
-pub fn offset_of(source: &Source, position: Position) -> u32 {
+pub(crate) fn offset_of(source: &Source, position: Position) -> u32 {
     let line = source.line(position.line);
     let ascii_end = line.end.min(line.start.saturating_add(position.character));
     if source.bytes(Span::new(line.start, ascii_end)).is_ascii() {
@@ -30,45 +30,45 @@ pub fn offset_of(source: &Source, position: Position) -> u32 {
     within.map_or(line.end, |(index, _)| line.start + index as u32)
 }
 
-pub fn span_of(source: &Source, range: Range) -> Span {
+pub(crate) fn span_of(source: &Source, range: Range) -> Span {
     let start = offset_of(source, range.start);
     Span::new(start, offset_of(source, range.end).max(start))
 }
 
-pub fn position_of(source: &Source, offset: u32) -> Position {
+pub(crate) fn position_of(source: &Source, offset: u32) -> Position {
     let position = source.utf16_position(offset);
     Position::new(position.line, position.column)
 }
 
-pub fn range_of(source: &Source, span: Span) -> Range {
+pub(crate) fn range_of(source: &Source, span: Span) -> Range {
     Range::new(position_of(source, span.start), position_of(source, span.end))
 }
 
 impl<'a> Document<'a> {
-    pub fn new(db: &'a Database, file: File, uri: &'a Url) -> Document<'a> {
+    pub(crate) fn new(db: &'a Database, file: File, uri: &'a Url) -> Document<'a> {
         Document { db, file, uri, source: file.source(db), analysis: rilm_db::analysis(db, file) }
     }
 
     /// Gives up if an edit is waiting. Every loop over a whole file calls this.
-    pub fn poll(&self) {
+    pub(crate) fn poll(&self) {
         self.db.poll();
     }
 
     /// The range of a span within a part.
-    pub fn range(&self, part: &Part, span: Span) -> Range {
+    pub(crate) fn range(&self, part: &Part, span: Span) -> Range {
         range_of(self.source, span.shifted(part.offset))
     }
 
-    pub fn location(&self, part: &Part, span: Span) -> Location {
+    pub(crate) fn location(&self, part: &Part, span: Span) -> Location {
         Location::new(self.uri.clone(), self.range(part, span))
     }
 
-    pub fn edit(&self, part: &Part, span: Span, text: impl Into<String>) -> TextEdit {
+    pub(crate) fn edit(&self, part: &Part, span: Span, text: impl Into<String>) -> TextEdit {
         TextEdit::new(self.range(part, span), text.into())
     }
 
     /// The parts that a span of the file touches, each with its share of the span.
-    pub fn parts_in(&self, span: Span) -> impl Iterator<Item = (&Part, Span)> {
+    pub(crate) fn parts_in(&self, span: Span) -> impl Iterator<Item = (&Part, Span)> {
         self.analysis.parts.iter().filter_map(move |part| {
             let end = span.end.checked_sub(part.offset)?.min(part.chunk.source().len());
             Some((part, Span::new(span.start.saturating_sub(part.offset), end)))
@@ -77,7 +77,7 @@ impl<'a> Document<'a> {
     }
 
     /// Visits the written ops that a span of the file touches, outer ones first.
-    pub fn each_op<'d>(&'d self, span: Span, mut visit: impl FnMut(&'d Part, Op<'d>)) {
+    pub(crate) fn each_op<'d>(&'d self, span: Span, mut visit: impl FnMut(&'d Part, Op<'d>)) {
         fn walk<'d>(document: &Document<'_>, op: Op<'d>, span: Span, visit: &mut impl FnMut(Op<'d>)) {
             let whole = op.place().whole;
             if whole.start <= span.end && span.start <= whole.end {
@@ -99,6 +99,6 @@ impl<'a> Document<'a> {
 }
 
 /// False for an op that the syntax of its parent implies.
-pub fn is_written(op: Op<'_>, parent: Op<'_>) -> bool {
+pub(crate) fn is_written(op: Op<'_>, parent: Op<'_>) -> bool {
     op.span() != parent.span()
 }

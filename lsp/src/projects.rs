@@ -9,7 +9,7 @@ use tower_lsp::lsp_types::*;
 use crate::features::diagnostics;
 use crate::workspace::path_of;
 
-pub fn setup_of(setups: &Setups, uri: &Url) -> Arc<Setup> {
+pub(crate) fn setup_of(setups: &Setups, uri: &Url) -> Arc<Setup> {
     setups.for_folder(path_of(uri).parent().unwrap_or(Path::new("")))
 }
 
@@ -20,13 +20,13 @@ fn location(error: &SetupError) -> Option<Location> {
 }
 
 /// The fault in the file that has it.
-pub fn fault_in_place(error: &SetupError) -> Option<(Url, Diagnostic)> {
+pub(crate) fn fault_in_place(error: &SetupError) -> Option<(Url, Diagnostic)> {
     let Location { uri, range } = location(error)?;
     Some((uri, diagnostics::plain(range, DiagnosticSeverity::ERROR, error.message.clone())))
 }
 
 /// Tells a document that its dialects are missing or out of date.
-pub fn fault_in_document(error: &SetupError) -> Diagnostic {
+pub(crate) fn fault_in_document(error: &SetupError) -> Diagnostic {
     let related = |location| vec![DiagnosticRelatedInformation { location, message: error.message.clone() }];
     let message = format!("the project's dialects could not be loaded: {error}");
     Diagnostic {

@@ -16,7 +16,7 @@ use crate::workspace::{Workspace, path_of};
 
 const CLIENT_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
-pub struct Server {
+pub(crate) struct Server {
     client: Client,
     workspace: Arc<Workspace>,
     client_capabilities: OnceLock<ClientCapabilities>,
@@ -41,7 +41,7 @@ async fn exit_with(client: u32) {
 }
 
 impl Server {
-    pub fn new(client: Client, workspace: Arc<Workspace>) -> Server {
+    pub(crate) fn new(client: Client, workspace: Arc<Workspace>) -> Server {
         Server {
             client,
             workspace,
@@ -73,7 +73,7 @@ impl Server {
         self.client_capabilities.get().and_then(capability).unwrap_or(false)
     }
 
-    pub async fn lowered(&self, params: lowering::Params) -> Result<lowering::Lowered> {
+    pub(crate) async fn lowered(&self, params: lowering::Params) -> Result<lowering::Lowered> {
         let uri = params.text_document.uri.clone();
         let job = self.with_document(&uri, move |document| lowering::prepare(document, &params)).await??;
         off_thread(job).await

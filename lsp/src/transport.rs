@@ -20,9 +20,9 @@ use crate::workspace::Workspace;
 const LONGEST_MESSAGE: u64 = 2 * rilm_ir::limits::MAX_FILE_BYTES as u64;
 
 /// How far an outline or a chain of selections nests. Clients refuse JSON that is much deeper.
-pub const DEEPEST_ANSWER: usize = 50;
+pub(crate) const DEEPEST_ANSWER: usize = 50;
 
-pub struct Output(Mutex<Box<dyn Write + Send>>);
+pub(crate) struct Output(Mutex<Box<dyn Write + Send>>);
 
 impl Output {
     /// A failure means that the client is gone, which the end of the input will tell.
@@ -33,7 +33,7 @@ impl Output {
         _ = out.write_all(&frame).and_then(|()| out.flush());
     }
 
-    pub fn notify<N: Notification>(&self, params: N::Params) {
+    pub(crate) fn notify<N: Notification>(&self, params: N::Params) {
         #[derive(Serialize)]
         struct Message<P> {
             jsonrpc: &'static str,

@@ -39,7 +39,7 @@ struct State {
     project_faults: FxHashMap<Url, Diagnostic>,
 }
 
-pub struct Workspace {
+pub(crate) struct Workspace {
     state: Mutex<State>,
     setups: Setups,
     pub target_warnings: Mutex<FxHashMap<Url, crate::features::target_warnings::Known>>,
@@ -48,7 +48,7 @@ pub struct Workspace {
 }
 
 /// The database as it was when a request came.
-pub struct Snapshot {
+pub(crate) struct Snapshot {
     db: Database,
     file: File,
     uri: Url,
@@ -57,7 +57,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// Fails if an edit overtakes the work, or if it panics.
-    pub fn run<T>(self, work: impl FnOnce(&Document<'_>) -> T) -> jsonrpc::Result<T> {
+    pub(crate) fn run<T>(self, work: impl FnOnce(&Document<'_>) -> T) -> jsonrpc::Result<T> {
         let guarded = || Cancelled::catch(AssertUnwindSafe(|| work(&Document::new(&self.db, self.file, &self.uri))));
         match catch_unwind(AssertUnwindSafe(guarded)) {
             Ok(Ok(value)) => Ok(value),
@@ -67,7 +67,7 @@ impl Snapshot {
     }
 }
 
-pub fn path_of(uri: &Url) -> PathBuf {
+pub(crate) fn path_of(uri: &Url) -> PathBuf {
     uri.to_file_path().unwrap_or_else(|()| uri.path().into())
 }
 
@@ -80,7 +80,7 @@ fn source_of(mut text: String) -> Source {
 }
 
 impl Workspace {
-    pub fn new(output: Arc<Output>, tasks: tokio::runtime::Handle) -> Workspace {
+    pub(crate) fn new(output: Arc<Output>, tasks: tokio::runtime::Handle) -> Workspace {
         Workspace {
             state: Mutex::default(),
             setups: Setups::default(),
@@ -94,7 +94,7 @@ impl Workspace {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn open(&self, document: TextDocumentItem) {
+    pub(crate) fn open(&self, document: TextDocumentItem) {
         let setup = projects::setup_of(&self.setups, &document.uri);
         let (state, source) = (&mut *self.state(), source_of(document.text));
         let known = state.closed.remove(&document.uri).or(state.open.get(&document.uri).map(|open| open.file));
@@ -111,7 +111,7 @@ impl Workspace {
         state.open.insert(document.uri, open);
     }
 
-    pub fn change(&self, uri: &Url, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
+    pub(crate) fn change(&self, uri: &Url, version: i32, changes: Vec<TextDocumentContentChangeEvent>) {
         let state = &mut *self.state();
         let Some(open) = state.open.get_mut(uri) else { return };
         let source =
@@ -124,7 +124,7 @@ impl Workspace {
         open.late.clear();
     }
 
-    pub fn close(&self, uri: Url) {
+    pub(crate) fn close(&self, uri: Url) {
         let state = &mut *self.state();
         let Some(open) = state.open.remove(&uri) else { return };
         open.pause.iter().for_each(tokio::task::AbortHandle::abort);
@@ -133,17 +133,17 @@ impl Workspace {
         self.output.notify::<PublishDiagnostics>(PublishDiagnosticsParams::new(uri, Vec::new(), None));
     }
 
-    pub fn snapshot(&self, uri: &Url) -> Option<Snapshot> {
+    pub(crate) fn snapshot(&self, uri: &Url) -> Option<Snapshot> {
         let state = self.state();
         state.open.get(uri).map(|open| open.snapshot(&state.db, uri))
     }
 
-    pub fn open_uris(&self) -> Vec<Url> {
+    pub(crate) fn open_uris(&self) -> Vec<Url> {
         self.state().open.keys().cloned().collect()
     }
 
     /// Loads again each project whose files have changed. That may run TableGen, so no lock is held meanwhile.
-    pub fn refresh_projects(self: &Arc<Self>) {
+    pub(crate) fn refresh_projects(self: &Arc<Self>) {
         let setups: Vec<_> =
             self.open_uris().into_iter().map(|uri| (projects::setup_of(&self.setups, &uri), uri)).collect();
         let faults: FxHashMap<_, _> =
@@ -170,7 +170,7 @@ impl Workspace {
     }
 
     /// Publishes the diagnostics of each document that changed since the last call.
-    pub fn publish_changed(self: &Arc<Self>) {
+    pub(crate) fn publish_changed(self: &Arc<Self>) {
         let state = &mut *self.state();
         for (uri, open) in state.open.iter_mut().filter(|(_, open)| !open.is_published) {
             self.publish(&state.db, uri, open);
@@ -180,7 +180,7 @@ impl Workspace {
     }
 
     /// Adds diagnostics that `finder` made for this version, in place of its earlier ones.
-    pub fn publish_late(&self, uri: &Url, version: i32, finder: &'static str, found: Vec<Diagnostic>) {
+    pub(crate) fn publish_late(&self, uri: &Url, version: i32, finder: &'static str, found: Vec<Diagnostic>) {
         let state = &mut *self.state();
         let Some(open) = state.open.get_mut(uri).filter(|open| open.version == version) else { return };
         let is_news = open.late.get(finder).map_or(&[][..], Vec::as_slice) != found;

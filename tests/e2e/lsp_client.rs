@@ -13,7 +13,7 @@ const CURSOR: char = '¦';
 /// The server is ended after this long, so that a test which waits in vain fails.
 const LONGEST_SECONDS: &str = "120";
 
-pub struct Editor {
+pub(crate) struct Editor {
     pub server: Child,
     pub input: ChildStdin,
     output: BufReader<ChildStdout>,
@@ -31,12 +31,12 @@ fn position(text: &str, offset: usize) -> Value {
 }
 
 impl Editor {
-    pub fn open(marked: &str) -> Editor {
+    pub(crate) fn open(marked: &str) -> Editor {
         Editor::open_among(&[], marked)
     }
 
     /// Opens `a.mlir`, in a folder with these other files.
-    pub fn open_among(files: &[(&str, &str)], marked: &str) -> Editor {
+    pub(crate) fn open_among(files: &[(&str, &str)], marked: &str) -> Editor {
         let (scratch, text) = (Scratch::with(files), marked.replace(CURSOR, ""));
         scratch.write("a.mlir", &text);
         let mut server = scratch
@@ -68,17 +68,17 @@ impl Editor {
         editor
     }
 
-    pub fn send(&mut self, mut message: Value) {
+    pub(crate) fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
         let body = message.to_string();
         self.input.write_all(format!("Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes()).unwrap();
     }
 
-    pub fn notify(&mut self, method: &str, params: Value) {
+    pub(crate) fn notify(&mut self, method: &str, params: Value) {
         self.send(json!({ "method": method, "params": params }));
     }
 
-    pub fn receive(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
+    pub(crate) fn receive(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
         loop {
             let mut header = String::new();
             while !header.ends_with("\r\n\r\n") {
@@ -94,7 +94,7 @@ impl Editor {
     }
 
     /// The result, or the error.
-    pub fn request(&mut self, method: &str, params: Value) -> Value {
+    pub(crate) fn request(&mut self, method: &str, params: Value) -> Value {
         self.next_id += 1;
         let id = self.next_id;
         self.send(json!({ "id": id, "method": method, "params": params }));
@@ -103,7 +103,7 @@ impl Editor {
     }
 
     /// A `textDocument/` request at the cursor, or over the whole text, with these further parameters.
-    pub fn ask_with(&mut self, method: &str, mut params: Value) -> Value {
+    pub(crate) fn ask_with(&mut self, method: &str, mut params: Value) -> Value {
         params["textDocument"] = json!({ "uri": self.uri });
         params["position"] = self.cursor.clone();
         params["positions"] = json!([self.cursor]);
@@ -111,13 +111,13 @@ impl Editor {
         self.request(&format!("textDocument/{method}"), params)
     }
 
-    pub fn ask(&mut self, method: &str) -> Value {
+    pub(crate) fn ask(&mut self, method: &str) -> Value {
         let context = json!({ "includeDeclaration": true, "diagnostics": [], "triggerKind": 1, "isRetrigger": false });
         self.ask_with(method, json!({ "context": context, "options": { "tabSize": 2, "insertSpaces": true } }))
     }
 
     /// Replaces the first `old` in the text.
-    pub fn replace(&mut self, old: &str, new: &str) {
+    pub(crate) fn replace(&mut self, old: &str, new: &str) {
         let start = self.text.find(old).unwrap();
         let range = json!({ "start": position(&self.text, start), "end": position(&self.text, start + old.len()) });
         self.text.replace_range(start..start + old.len(), new);
@@ -130,7 +130,7 @@ impl Editor {
     }
 
     /// The first diagnostics of the current version that pass the test.
-    pub fn diagnostics_where(&mut self, test: impl Fn(&[Value]) -> bool) -> Vec<Value> {
+    pub(crate) fn diagnostics_where(&mut self, test: impl Fn(&[Value]) -> bool) -> Vec<Value> {
         let version = self.version;
         let list = |message: &Value| {
             message["params"]["diagnostics"].as_array().filter(|_| message["params"]["version"] == version).cloned()
@@ -139,7 +139,7 @@ impl Editor {
     }
 
     /// Each diagnostic as `underlined text: first line of the message`.
-    pub fn diagnostics(&mut self) -> Vec<String> {
+    pub(crate) fn diagnostics(&mut self) -> Vec<String> {
         let found = self.diagnostics_where(|_| true);
         found
             .iter()
@@ -163,11 +163,11 @@ impl Editor {
         offset(&range["start"])..offset(&range["end"])
     }
 
-    pub fn text_of(&self, range: &Value) -> &str {
+    pub(crate) fn text_of(&self, range: &Value) -> &str {
         &self.text[self.offsets(range)]
     }
 
-    pub fn with_edits(&self, edits: &Value) -> String {
+    pub(crate) fn with_edits(&self, edits: &Value) -> String {
         let mut edits: Vec<_> = edits
             .as_array()
             .unwrap()
@@ -190,7 +190,7 @@ impl Drop for Editor {
 }
 
 /// The value at `pointer` in each item of a list.
-pub fn column(list: &Value, pointer: &str) -> Vec<Value> {
+pub(crate) fn column(list: &Value, pointer: &str) -> Vec<Value> {
     list.as_array()
         .unwrap_or_else(|| panic!("not a list: {list}"))
         .iter()

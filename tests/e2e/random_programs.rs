@@ -10,7 +10,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::support::Scratch;
 
-pub fn config() -> ProptestConfig {
+pub(crate) fn config() -> ProptestConfig {
     let given = ProptestConfig::default();
     ProptestConfig {
         cases: if std::env::var_os("PROPTEST_CASES").is_some() { given.cases } else { 40 },
@@ -24,7 +24,7 @@ fn programs() -> impl Strategy<Value = program::Program> {
     prop::collection::vec(prop::collection::vec(any::<u16>(), 48), 1..14).prop_map(program::Program::from_choices)
 }
 
-pub fn run(text: &str, device: &str) -> String {
+pub(crate) fn run(text: &str, device: &str) -> String {
     let scratch = Scratch::with(&[("program.mlir", text)]);
     scratch.rilm(&["run", "program.mlir", "--function", "main", "--device", device]).exits(0).stdout
 }

@@ -25,7 +25,7 @@ use crate::project::{ProjectArgs, loaded};
 use crate::report::{Format, Reporter, wants_color};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Files, and folders to search for .mlir files; `-` is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
@@ -132,7 +132,7 @@ struct Outcome {
     has_failed: bool,
 }
 
-pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
+pub(super) fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let build = Build::new(&args, args.project.setups(io), io.working_dir, wants_color(io.stderr_is_terminal))
         .map_err(WrongCall::new)?;
     let jobs = build.jobs()?;

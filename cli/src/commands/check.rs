@@ -18,7 +18,7 @@ use crate::project::ProjectArgs;
 use crate::report::{Format, Reporter, wants_color};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Files, and folders to search for .mlir files; `-` is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
@@ -38,7 +38,7 @@ pub struct Args {
 /// What is printed for one file, and whether it passed.
 type Outcome = anyhow::Result<(Vec<u8>, bool)>;
 
-pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
+pub(super) fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let (paths, color) = (find_sources(&args.paths)?, wants_color(io.stderr_is_terminal));
     let (loader, mut by_folder, mut outcomes) = (args.project.setups(io), HashMap::new(), Vec::<Outcome>::new());
     let mut setup_of = |path: &PathBuf| {

@@ -7,7 +7,7 @@ use rilm_ir::{Catalog, Code, nearest};
 use crate::io::{Io, Status};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// An op, such as `tosa.reverse`, a dialect to list the ops of, or a diagnostic's code, such as `dominance`
     #[arg(value_name = "OP")]
     name: String,
@@ -23,7 +23,7 @@ fn meaning_of(code: &str) -> Option<&'static str> {
         .map(|(_, meaning)| meaning)
 }
 
-pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
+pub(super) fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let (registry, name) = (args.project.setup_for("-".as_ref(), io)?.registry, args.name.as_str());
     if let Some(def) = registry.op(name) {
         writeln!(io.stdout, "{}", rilm_lsp::op_page(def, &[]))?;

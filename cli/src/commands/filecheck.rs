@@ -6,12 +6,12 @@ use crate::io::{Io, Status};
 
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
-pub struct Args {
+pub(super) struct Args {
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     arguments: Vec<String>,
 }
 
-pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
+pub(super) fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let mut arguments = Vec::from_iter(io.stderr_is_terminal.then(|| "--color".to_owned()));
     arguments
         .extend(std::env::var("FILECHECK_OPTS").ok().and_then(|options| shlex::split(&options)).unwrap_or_default());

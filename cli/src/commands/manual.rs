@@ -6,7 +6,7 @@ use clap_mangen::Man;
 use super::described;
 use crate::io::{Io, Status};
 
-pub fn completions(shell: clap_complete::Shell, io: &mut Io<'_>) -> anyhow::Result<Status> {
+pub(super) fn completions(shell: clap_complete::Shell, io: &mut Io<'_>) -> anyhow::Result<Status> {
     // The generator would panic on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut described(), "rilm", &mut script);
@@ -14,7 +14,7 @@ pub fn completions(shell: clap_complete::Shell, io: &mut Io<'_>) -> anyhow::Resu
     Ok(Status::Success)
 }
 
-pub fn man(folder: Option<std::path::PathBuf>, io: &mut Io<'_>) -> anyhow::Result<Status> {
+pub(super) fn man(folder: Option<std::path::PathBuf>, io: &mut Io<'_>) -> anyhow::Result<Status> {
     match folder.map(|folder| io.resolve(folder)) {
         Some(folder) => std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(described(), &folder))

@@ -80,7 +80,7 @@ impl Command {
 }
 
 /// Runs a whole command line, the program's name included.
-pub fn run(arguments: impl IntoIterator<Item = OsString>, io: &mut Io<'_>) -> Status {
+pub(crate) fn run(arguments: impl IntoIterator<Item = OsString>, io: &mut Io<'_>) -> Status {
     let arguments: Vec<OsString> = arguments.into_iter().collect();
     let outcome = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli.command.run(io),

@@ -14,7 +14,7 @@ use crate::files::{STANDARD_STREAM, find_sources, read_saved, read_stream, sourc
 use crate::io::{Io, Status};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Files, and folders to search for .mlir files; `-` reads standard input and writes standard output
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 /// Gives the edits of one chunk, in order.
-pub type Rewrite = fn(&Chunk) -> Vec<(Span, String)>;
+pub(super) type Rewrite = fn(&Chunk) -> Vec<(Span, String)>;
 
 /// What became of one file.
 struct Outcome {
@@ -91,7 +91,7 @@ impl Args {
     }
 }
 
-pub fn run(args: Args, rewrite: Rewrite, io: &mut Io<'_>) -> anyhow::Result<Status> {
+pub(super) fn run(args: Args, rewrite: Rewrite, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let (paths, setups) = (find_sources(&args.paths)?, args.project.setups(io));
     let complaints: Vec<String> = if paths[0] == *STANDARD_STREAM {
         let saved = read_stream(&mut io.stdin, &paths[0])?;

@@ -16,7 +16,7 @@ use crate::io::{Io, Status, WrongCall};
 const WATCH_INTERVAL: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Test files, and folders to search for them
     #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
@@ -74,7 +74,7 @@ enum Format {
     Json,
 }
 
-pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
+pub(super) fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     if args.worker {
         runner::serve(&Commands)?;
         return Ok(Status::Success);

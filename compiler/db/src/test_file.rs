@@ -37,7 +37,7 @@ pub(crate) struct Test<'a> {
 }
 
 impl<'a> Test<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         let file = TestFile::parse(text);
         let rules = Rules {
             verifies_diagnostics: text.contains("-verify-diagnostics"),
@@ -47,12 +47,12 @@ impl<'a> Test<'a> {
         Self { file, rules }
     }
 
-    pub fn lints(&self) -> impl Iterator<Item = Diagnostic> {
+    pub(crate) fn lints(&self) -> impl Iterator<Item = Diagnostic> {
         self.file.iter().flat_map(TestFile::lints).map(lint_diagnostic)
     }
 
     /// The diagnostics of a chunk that its annotations do not account for, and the annotations that are not met.
-    pub fn diagnostics(&self, part: &Part) -> Vec<Diagnostic> {
+    pub(crate) fn diagnostics(&self, part: &Part) -> Vec<Diagnostic> {
         let mut judged = part.judged.0.lock().unwrap_or_else(PoisonError::into_inner);
         judged.take_if(|(rules, _)| *rules != self.rules);
         judged.get_or_insert_with(|| (self.rules, self.rules.judge(&part.chunk))).1.clone()

@@ -42,35 +42,35 @@ pub(crate) struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
         Self { text, starts: starts.filter(|&start| start < text.len()).collect() }
     }
 
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.starts.len()
     }
 
-    pub fn number_at(&self, offset: usize) -> usize {
+    pub(crate) fn number_at(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start <= offset)
     }
 
     /// The range of a line with its line break. Past the last line, it is empty.
-    pub fn range(&self, number: usize) -> Range<usize> {
+    pub(crate) fn range(&self, number: usize) -> Range<usize> {
         let start = |index: usize| self.starts.get(index).copied().unwrap_or(self.text.len());
         start(number.saturating_sub(1))..start(number)
     }
 
-    pub fn line(&self, number: usize) -> &'a str {
+    pub(crate) fn line(&self, number: usize) -> &'a str {
         self.text[self.range(number)].trim_end_matches(['\r', '\n'])
     }
 
-    pub fn excerpt(&self, numbers: &Range<usize>) -> &'a str {
+    pub(crate) fn excerpt(&self, numbers: &Range<usize>) -> &'a str {
         &self.text[self.range(numbers.start).start..self.range(numbers.end.max(numbers.start)).start]
     }
 
     /// Puts `lines` before a line, or at the end, with the line breaks that the text has.
-    pub fn insert(&self, number: usize, lines: impl IntoIterator<Item = String>) -> Edit {
+    pub(crate) fn insert(&self, number: usize, lines: impl IntoIterator<Item = String>) -> Edit {
         let line_break = if self.text[self.range(1)].ends_with("\r\n") { "\r\n" } else { "\n" };
         let start = self.range(number).start;
         let lead = if start > 0 && !self.text[..start].ends_with('\n') { line_break } else { "" };
@@ -79,7 +79,7 @@ impl<'a> Lines<'a> {
     }
 
     /// Removes a line from `offset` on, with the `//` just before it, and the whole line if nothing else is on it.
-    pub fn remove_comment(&self, offset: usize) -> Edit {
+    pub(crate) fn remove_comment(&self, offset: usize) -> Edit {
         let number = self.number_at(offset);
         let whole = self.range(number);
         let kept = self.text[whole.start..offset].trim_end().trim_end_matches('/').trim_end();

@@ -4,8 +4,6 @@
 //! A [`Machine`] runs the functions of a verified module. Its buffers live in a [`Device`], which may also take over
 //! copies and kernels; the machine then runs only the host code around them.
 
-#![warn(unreachable_pub)]
-
 mod access;
 mod calls;
 mod device;

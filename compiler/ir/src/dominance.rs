@@ -17,7 +17,7 @@ pub(crate) struct Dominance {
 
 impl Dominance {
     /// The faults in `root`, apart from isolated ops in it, and whether all of its uses were resolved.
-    pub fn check(&mut self, root: Op<'_>) -> (Vec<Error>, bool) {
+    pub(crate) fn check(&mut self, root: Op<'_>) -> (Vec<Error>, bool) {
         self.scope_of.resize(root.module.value_capacity(), 0);
         self.open.push(false);
         self.met_placeholder = false;

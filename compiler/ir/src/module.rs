@@ -48,7 +48,7 @@ impl Slice {
     }
 
     #[inline]
-    pub fn range(self) -> Range<usize> {
+    pub(crate) fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
     }
 }

@@ -80,7 +80,7 @@ impl SymbolTables {
     }
 
     #[inline]
-    pub fn forget(&mut self, block: BlockId) {
+    pub(crate) fn forget(&mut self, block: BlockId) {
         let tables = self.tables();
         if !tables.current.is_empty()
             && let Some(table) = tables.current.remove(&block)
@@ -89,14 +89,14 @@ impl SymbolTables {
         }
     }
 
-    pub fn forget_all(&mut self) {
+    pub(crate) fn forget_all(&mut self) {
         let tables = self.tables();
         let all = std::mem::take(&mut tables.current);
         tables.retire(all.into_values());
     }
 
     /// Says that an op of this block has a new name.
-    pub fn renamed(&mut self, block: Option<BlockId>) {
+    pub(crate) fn renamed(&mut self, block: Option<BlockId>) {
         block.into_iter().for_each(|block| self.forget(block));
         self.tables().spare = None;
     }

@@ -18,7 +18,7 @@ pub(crate) struct UseLists {
 }
 
 impl UseLists {
-    pub fn of(module: &Module) -> UseLists {
+    pub(crate) fn of(module: &Module) -> UseLists {
         let mut uses = UseLists::default();
         for (index, op) in module.ops.iter().enumerate().filter(|(_, op)| !op.erased) {
             op.operands.range().for_each(|slot| uses.link(slot, OpId::from_index(index), module.operand_pool[slot]));
@@ -26,7 +26,7 @@ impl UseLists {
         uses
     }
 
-    pub fn link(&mut self, slot: usize, user: OpId, value: ValueId) {
+    pub(crate) fn link(&mut self, slot: usize, user: OpId, value: ValueId) {
         if self.heads.len() <= value.index() {
             self.heads.resize(value.index() + 1, END);
         }
@@ -40,7 +40,7 @@ impl UseLists {
         }
     }
 
-    pub fn unlink(&mut self, slot: usize, value: ValueId) {
+    pub(crate) fn unlink(&mut self, slot: usize, value: ValueId) {
         let Link { prev, next, .. } = self.links[slot];
         match self.links.get_mut(prev as usize) {
             Some(prev) => prev.next = next,
@@ -52,7 +52,7 @@ impl UseLists {
     }
 
     /// The user and the slot of each use, the latest first.
-    pub fn of_value(&self, value: ValueId) -> impl Iterator<Item = (OpId, usize)> + '_ {
+    pub(crate) fn of_value(&self, value: ValueId) -> impl Iterator<Item = (OpId, usize)> + '_ {
         let mut slot = self.heads.get(value.index()).copied().unwrap_or(END) as usize;
         std::iter::from_fn(move || {
             let link = self.links.get(slot)?;

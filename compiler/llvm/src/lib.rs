@@ -2,8 +2,6 @@
 //!
 //! Every function here but [`ptx`] takes a module that [`rilm_passes::cpu::lower_for_cpu`] has lowered.
 
-#![warn(unreachable_pub)]
-
 mod constructors;
 mod header;
 mod jit;

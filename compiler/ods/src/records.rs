@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 /// A copy that lives as long as the process. Importing the same text again takes no more memory.
-pub fn intern(text: &str) -> &'static str {
+pub(crate) fn intern(text: &str) -> &'static str {
     static STRINGS: LazyLock<Mutex<FxHashSet<&'static str>>> = LazyLock::new(Mutex::default);
     let mut strings = STRINGS.lock().unwrap_or_else(PoisonError::into_inner);
     strings.get(text).copied().unwrap_or_else(|| {
@@ -17,19 +17,19 @@ pub fn intern(text: &str) -> &'static str {
 }
 
 /// All records of one TableGen run.
-pub struct Records(Value);
+pub(crate) struct Records(Value);
 
 impl Records {
-    pub fn parse(json: &str) -> Result<Self, serde_json::Error> {
+    pub(crate) fn parse(json: &str) -> Result<Self, serde_json::Error> {
         json.parse().map(Self)
     }
 
-    pub fn get(&self, name: &str) -> Option<Record<'_>> {
+    pub(crate) fn get(&self, name: &str) -> Option<Record<'_>> {
         self.0.get(name).map(|fields| Record { records: self, fields })
     }
 
     /// The records that derive from a class, sorted by name.
-    pub fn instances(&self, class: &str) -> impl Iterator<Item = Record<'_>> + use<'_> {
+    pub(crate) fn instances(&self, class: &str) -> impl Iterator<Item = Record<'_>> + use<'_> {
         items(&self.0["!instanceof"][class]).filter_map(|name| self.get(name.as_str()?))
     }
 
@@ -44,13 +44,13 @@ fn items(list: &Value) -> std::slice::Iter<'_, Value> {
 
 /// One record. A field that is missing or unset reads as none, empty or false.
 #[derive(Clone, Copy)]
-pub struct Record<'a> {
+pub(crate) struct Record<'a> {
     records: &'a Records,
     fields: &'a Value,
 }
 
 /// An argument of a dag such as `(ins I32:$x, "int":$y)`.
-pub struct DagArgument<'a> {
+pub(crate) struct DagArgument<'a> {
     /// Empty for an unnamed one.
     pub name: &'static str,
     pub record: Option<Record<'a>>,
@@ -58,64 +58,64 @@ pub struct DagArgument<'a> {
 }
 
 impl<'a> Record<'a> {
-    pub fn records(self) -> &'a Records {
+    pub(crate) fn records(self) -> &'a Records {
         self.records
     }
 
-    pub fn name(self) -> &'a str {
+    pub(crate) fn name(self) -> &'a str {
         self.str("!name").unwrap_or_default()
     }
 
-    pub fn is_anonymous(self) -> bool {
+    pub(crate) fn is_anonymous(self) -> bool {
         self.fields["!anonymous"] == true
     }
 
     /// Its classes, bases first.
-    pub fn classes(self) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
+    pub(crate) fn classes(self) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
         self.strings("!superclasses")
     }
 
-    pub fn is_a(self, class: &str) -> bool {
+    pub(crate) fn is_a(self, class: &str) -> bool {
         self.classes().any(|other| other == class)
     }
 
     /// A string field, unless it is blank.
-    pub fn str(self, field: &str) -> Option<&'a str> {
+    pub(crate) fn str(self, field: &str) -> Option<&'a str> {
         self.fields[field].as_str().filter(|text| !text.trim().is_empty())
     }
 
     /// A string field, to be kept in a specification.
-    pub fn text(self, field: &str) -> &'static str {
+    pub(crate) fn text(self, field: &str) -> &'static str {
         intern(self.fields[field].as_str().unwrap_or_default())
     }
 
-    pub fn is_set(self, field: &str) -> bool {
+    pub(crate) fn is_set(self, field: &str) -> bool {
         !self.fields[field].is_null()
     }
 
-    pub fn int(self, field: &str) -> Option<i64> {
+    pub(crate) fn int(self, field: &str) -> Option<i64> {
         self.fields[field].as_i64()
     }
 
-    pub fn bit(self, field: &str) -> bool {
+    pub(crate) fn bit(self, field: &str) -> bool {
         self.int(field).is_some_and(|bit| bit != 0)
     }
 
-    pub fn record(self, field: &str) -> Option<Record<'a>> {
+    pub(crate) fn record(self, field: &str) -> Option<Record<'a>> {
         self.records.referenced(&self.fields[field])
     }
 
     /// The records in a list field.
-    pub fn list(self, field: &str) -> impl Iterator<Item = Record<'a>> + use<'a> {
+    pub(crate) fn list(self, field: &str) -> impl Iterator<Item = Record<'a>> + use<'a> {
         items(&self.fields[field]).filter_map(move |item| self.records.referenced(item))
     }
 
     /// The strings in a list field.
-    pub fn strings(self, field: &str) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
+    pub(crate) fn strings(self, field: &str) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
         items(&self.fields[field]).filter_map(Value::as_str)
     }
 
-    pub fn dag(self, field: &str) -> impl Iterator<Item = DagArgument<'a>> + use<'a> {
+    pub(crate) fn dag(self, field: &str) -> impl Iterator<Item = DagArgument<'a>> + use<'a> {
         items(&self.fields[field]["args"]).map(move |argument| DagArgument {
             name: intern(argument[1].as_str().unwrap_or_default()),
             record: self.records.referenced(&argument[0]),
@@ -124,7 +124,7 @@ impl<'a> Record<'a> {
     }
 
     /// The C++ condition of a `Pred` record, with its combinators and substitutions applied.
-    pub fn condition(self) -> String {
+    pub(crate) fn condition(self) -> String {
         self.substituted_condition(&[])
     }
 

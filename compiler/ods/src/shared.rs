@@ -107,11 +107,11 @@ pub(crate) struct Blobs<'a> {
 }
 
 impl<'a> Blobs<'a> {
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.ends.len() / 4
     }
 
-    pub fn get(&self, index: usize) -> &'a [u8] {
+    pub(crate) fn get(&self, index: usize) -> &'a [u8] {
         let start = index.checked_sub(1).map_or(0, |previous| word(self.ends, previous));
         &self.bytes[start as usize..word(self.ends, index) as usize]
     }
@@ -132,11 +132,11 @@ pub(crate) struct Pool {
 }
 
 impl Pool {
-    pub fn new(encoded: Blobs<'static>) -> Self {
+    pub(crate) fn new(encoded: Blobs<'static>) -> Self {
         Self { encoded, pages: (0..encoded.len().div_ceil(PAGE)).map(|_| OnceLock::new()).collect() }
     }
 
-    pub fn get<T: Deserialize<'static> + Send + Sync + 'static>(&'static self, index: u32) -> &'static T {
+    pub(crate) fn get<T: Deserialize<'static> + Send + Sync + 'static>(&'static self, index: u32) -> &'static T {
         let index = index as usize;
         let page = self.pages[index / PAGE].get_or_init(Box::default);
         let value = page[index % PAGE].get_or_init(|| {

@@ -4,8 +4,6 @@
 //! holds. [`PASSES`] names each pass for `rilm opt`, and [`lower_to_buffers`] is the part of the lowering that all
 //! back ends share.
 
-#![warn(unreachable_pub)]
-
 mod affine;
 mod bufferize;
 mod build;

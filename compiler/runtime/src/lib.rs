@@ -1,7 +1,5 @@
 //! What running code needs: threads, tensors in files and devices.
 
-#![warn(unreachable_pub)]
-
 pub mod embedded;
 pub mod entries;
 mod expect;

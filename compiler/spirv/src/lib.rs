@@ -1,8 +1,6 @@
 //! The SPIR-V back end. [`generate`] translates the kernels and scalar functions of a mapped module, for Vulkan or for
 //! OpenCL, and [`serialize`] writes out a `spirv.module`.
 
-#![warn(unreachable_pub)]
-
 mod assembly;
 mod generate;
 mod serialize;

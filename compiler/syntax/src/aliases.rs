@@ -34,25 +34,25 @@ pub(crate) struct Aliases {
 }
 
 impl Aliases {
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.defined
     }
 
-    pub fn same_count(&self) -> usize {
+    pub(crate) fn same_count(&self) -> usize {
         self.same
     }
 
     #[inline]
-    pub fn get(&self, name: Name) -> Option<&Alias> {
+    pub(crate) fn get(&self, name: Name) -> Option<&Alias> {
         self.list.get_full(&name).filter(|(index, ..)| *index < self.defined).map(|(.., alias)| alias)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Name, &Alias)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Name, &Alias)> {
         self.list.iter().take(self.defined).map(|(&name, alias)| (name, alias))
     }
 
     /// The name must be new.
-    pub fn define(&mut self, name: Name, alias: Alias) {
+    pub(crate) fn define(&mut self, name: Name, alias: Alias) {
         match self.list.get_index_mut(self.defined).filter(|(old_name, _)| **old_name == name) {
             Some((_, old)) => {
                 self.same += usize::from(self.same == self.defined && old.value == alias.value);
@@ -67,12 +67,12 @@ impl Aliases {
     }
 
     /// Says that ops which were read with the aliases so far may be used.
-    pub fn vouch_for_all(&mut self) {
+    pub(crate) fn vouch_for_all(&mut self) {
         self.same = self.defined;
     }
 
     /// Starts over, for a text in which what follows `replaced` has moved by `delta`, which wraps.
-    pub fn rewind(&mut self, replaced: Span, delta: u32) {
+    pub(crate) fn rewind(&mut self, replaced: Span, delta: u32) {
         for alias in self.list.values_mut() {
             if alias.span.start >= replaced.end {
                 (alias.span, alias.end) = (alias.span.shifted(delta), alias.end.wrapping_add(delta));
@@ -85,7 +85,7 @@ impl Aliases {
 
     /// Keeps the untouched definitions that follow each other from `start` on, if all before them are as they were.
     /// Returns where they end.
-    pub fn keep_run(&mut self, mut start: u32) -> Option<u32> {
+    pub(crate) fn keep_run(&mut self, mut start: u32) -> Option<u32> {
         let mut end = None;
         while self.same == self.defined
             && let Some((_, alias)) = self.list.get_index(self.defined)
@@ -99,7 +99,7 @@ impl Aliases {
     }
 
     /// Drops the old aliases that were not met again, and tells whether any is gone or changed.
-    pub fn finish(&mut self) -> bool {
+    pub(crate) fn finish(&mut self) -> bool {
         self.list.truncate(self.defined);
         self.same < self.old_count
     }

@@ -60,15 +60,15 @@ pub(crate) struct OpSyntax {
 
 impl OpSyntax {
     #[inline]
-    pub fn of(def: &'static OpDef) -> &'static OpSyntax {
+    pub(crate) fn of(def: &'static OpDef) -> &'static OpSyntax {
         def.syntax.downcast_ref().expect("a registry made the definition")
     }
 
-    pub fn is_known(&self) -> bool {
+    pub(crate) fn is_known(&self) -> bool {
         self.entry.syntax.is_some() || self.format.is_some()
     }
 
-    pub fn parse(&self, p: &mut Parser<'_>, state: &mut OpState) -> Result {
+    pub(crate) fn parse(&self, p: &mut Parser<'_>, state: &mut OpState) -> Result {
         match (&self.entry.syntax, &self.format) {
             (Some((parse, _)), _) => parse(p, state),
             (_, Some(format)) => format.parse(p, state),
@@ -80,7 +80,7 @@ impl OpSyntax {
         }
     }
 
-    pub fn print(&self, p: &mut Printer<'_>, op: Op<'_>) {
+    pub(crate) fn print(&self, p: &mut Printer<'_>, op: Op<'_>) {
         match (&self.entry.syntax, &self.format) {
             (Some((_, print)), _) => print(p, op),
             (_, Some(format)) => format.print(p, op),
@@ -110,12 +110,16 @@ impl ParamSyntax {
         format.get()?.as_ref()
     }
 
-    pub fn is_known(def: &'static ParamDef) -> bool {
+    pub(crate) fn is_known(def: &'static ParamDef) -> bool {
         ParamSyntax::of(def).entry.syntax.is_some() || ParamSyntax::format(def).is_some()
     }
 
     /// `None` if the syntax is unknown.
-    pub fn parse(def: &'static ParamDef, p: &mut Parser<'_>, self_type: Option<Type>) -> Option<Result<Vec<Attr>>> {
+    pub(crate) fn parse(
+        def: &'static ParamDef,
+        p: &mut Parser<'_>,
+        self_type: Option<Type>,
+    ) -> Option<Result<Vec<Attr>>> {
         match ParamSyntax::of(def).entry.syntax {
             Some((parse, _)) => Some(parse(p)),
             None => Some(ParamSyntax::format(def)?.parse(p, self_type)),

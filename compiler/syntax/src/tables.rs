@@ -72,17 +72,17 @@ pub(crate) struct Tables {
 
 impl Tables {
     #[inline]
-    pub fn intern(&mut self, text: &str) -> Name {
+    pub(crate) fn intern(&mut self, text: &str) -> Name {
         Name(self.names.get_index_of(text).unwrap_or_else(|| self.names.insert_full(text.into()).0) as u32)
     }
 
-    pub fn reserve(&mut self, ops: usize) {
+    pub(crate) fn reserve(&mut self, ops: usize) {
         self.ops.reserve(ops);
         self.uses.reserve(3 * ops);
         self.definitions.reserve(2 * ops);
     }
 
-    pub fn with_aliases_alone(&self) -> Tables {
+    pub(crate) fn with_aliases_alone(&self) -> Tables {
         let mut copy = Tables::default();
         for (name, alias) in self.aliases.iter() {
             let name = copy.intern(self.spelling(name));
@@ -92,7 +92,7 @@ impl Tables {
     }
 
     /// Takes over the tables of a module that has been absorbed, and that was neither linked nor had aliases.
-    pub fn absorb(&mut self, other: Tables, shift: Shift) {
+    pub(crate) fn absorb(&mut self, other: Tables, shift: Shift) {
         fn append<T: Default + Clone>(table: &mut Vec<T>, start: usize, entries: impl Iterator<Item = T>) {
             table.resize(start, T::default());
             table.extend(entries);
@@ -110,26 +110,26 @@ impl Tables {
         self.argument_location_aliases.extend(arguments.map(|(id, (name, span))| (shift.value(id), (own(name), span))));
     }
 
-    pub fn find(&self, text: &str) -> Option<Name> {
+    pub(crate) fn find(&self, text: &str) -> Option<Name> {
         self.names.get_index_of(text).map(|index| Name(index as u32))
     }
 
-    pub fn spelling(&self, name: Name) -> &str {
+    pub(crate) fn spelling(&self, name: Name) -> &str {
         &self.names[name.0 as usize]
     }
 
-    pub fn name_count(&self) -> usize {
+    pub(crate) fn name_count(&self) -> usize {
         self.names.len()
     }
 
     #[inline]
-    pub fn definition(&self, value: ValueId) -> Option<Definition> {
+    pub(crate) fn definition(&self, value: ValueId) -> Option<Definition> {
         *self.definitions.get(value.index())?
     }
 
     /// Ops that a hook made have the default record.
     #[inline]
-    pub fn op(&self, op: OpId) -> OpRecord {
+    pub(crate) fn op(&self, op: OpId) -> OpRecord {
         self.ops.get(op.index()).copied().unwrap_or_default()
     }
 }

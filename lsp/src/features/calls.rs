@@ -23,7 +23,7 @@ fn item<'d>(finder: &Finder<'d>, op: Op<'d>) -> Option<CallHierarchyItem> {
     })
 }
 
-pub fn position_of(item: CallHierarchyItem) -> TextDocumentPositionParams {
+pub(crate) fn position_of(item: CallHierarchyItem) -> TextDocumentPositionParams {
     TextDocumentPositionParams::new(TextDocumentIdentifier::new(item.uri), item.selection_range.start)
 }
 
@@ -39,7 +39,7 @@ fn subject<'d>(cursor: &Cursor<'d>) -> Option<Op<'d>> {
     }
 }
 
-pub fn prepare(cursor: &Cursor<'_>) -> Option<CallHierarchyItem> {
+pub(crate) fn prepare(cursor: &Cursor<'_>) -> Option<CallHierarchyItem> {
     item(&cursor.finder, subject(cursor)?)
 }
 
@@ -55,7 +55,7 @@ fn grouped<'d>(
     groups.filter_map(|(op, ranges)| Some((item(finder, op)?, ranges))).collect()
 }
 
-pub fn incoming(cursor: &Cursor<'_>) -> Option<Vec<CallHierarchyIncomingCall>> {
+pub(crate) fn incoming(cursor: &Cursor<'_>) -> Option<Vec<CallHierarchyIncomingCall>> {
     let (finder, callee) = (&cursor.finder, subject(cursor)?);
     let uses = finder
         .mentions(Entity::Symbol(callee), true)
@@ -70,7 +70,7 @@ pub fn incoming(cursor: &Cursor<'_>) -> Option<Vec<CallHierarchyIncomingCall>> {
     )
 }
 
-pub fn outgoing(cursor: &Cursor<'_>) -> Option<Vec<CallHierarchyOutgoingCall>> {
+pub(crate) fn outgoing(cursor: &Cursor<'_>) -> Option<Vec<CallHierarchyOutgoingCall>> {
     let (finder, caller) = (&cursor.finder, subject(cursor)?);
     let tokens = Lexer::new(finder.chunk.source(), finder.symbol_span(caller)?.end)
         .take_while(|token| token.start < caller.place().whole.end);

@@ -16,8 +16,8 @@ use super::diagnostics::plain;
 use crate::document::{Document, range_of};
 use crate::workspace::{Workspace, path_of};
 
-pub const RUN: &str = "rilm.server.run";
-pub const TEST: &str = "rilm.server.test";
+pub(crate) const RUN: &str = "rilm.server.run";
+pub(crate) const TEST: &str = "rilm.server.test";
 
 const VIEWS: [(&str, &str); 4] = [("loops", "Loops"), ("llvm", "LLVM IR"), ("asm", "Assembly"), ("spirv", "SPIR-V")];
 /// Functions beyond this many get no lenses.
@@ -26,7 +26,7 @@ const LONGEST_OUTPUT: usize = 1 << 20;
 
 /// The functions of a file that can be lowered, each with its part's offset and the key that names it in commands.
 /// The key is its name, with `#2`, `#3` and so on where chunks use a name again.
-pub fn functions<'d>(document: &'d Document<'_>) -> impl Iterator<Item = (String, &'d rilm_db::Part, Op<'d>)> {
+pub(crate) fn functions<'d>(document: &'d Document<'_>) -> impl Iterator<Item = (String, &'d rilm_db::Part, Op<'d>)> {
     let mut seen = rustc_hash::FxHashMap::<&str, usize>::default();
     let all = document
         .analysis
@@ -40,7 +40,7 @@ pub fn functions<'d>(document: &'d Document<'_>) -> impl Iterator<Item = (String
     })
 }
 
-pub fn lenses(document: &Document<'_>) -> Vec<CodeLens> {
+pub(crate) fn lenses(document: &Document<'_>) -> Vec<CodeLens> {
     let lens = |range, title: &str, command: &str, argument: Value| CodeLens {
         range,
         command: Some(Command::new(title.into(), command.into(), Some(vec![argument]))),
@@ -83,7 +83,7 @@ fn run_self(arguments: &[&std::ffi::OsStr], folder: Option<&Path>) -> Result<(bo
     Ok((output.status.success(), text(&output.stdout), text(&output.stderr)))
 }
 
-pub fn execute(workspace: &Workspace, params: ExecuteCommandParams) -> Result<Value> {
+pub(crate) fn execute(workspace: &Workspace, params: ExecuteCommandParams) -> Result<Value> {
     let argument = params.arguments.into_iter().next().unwrap_or_default();
     let target: Target = serde_json::from_value(argument).map_err(|error| Error::invalid_params(error.to_string()))?;
     let (success, output) = match params.command.as_str() {

@@ -47,7 +47,7 @@ struct Completer<'c, 'd> {
 }
 
 /// The op whose own text the cursor is in, or at the unfinished end of.
-pub fn op_being_written<'d>(cursor: &Cursor<'d>) -> Option<Op<'d>> {
+pub(crate) fn op_being_written<'d>(cursor: &Cursor<'d>) -> Option<Op<'d>> {
     op_before(&cursor.finder, cursor.offset).filter(|op| op.span().end < cursor.offset)
 }
 
@@ -66,7 +66,7 @@ fn op_before<'d>(finder: &Finder<'d>, offset: u32) -> Option<Op<'d>> {
     Some(op).filter(|op| !in_region && !op.span().is_empty())
 }
 
-pub fn complete(cursor: &Cursor<'_>, snippets: bool) -> CompletionList {
+pub(crate) fn complete(cursor: &Cursor<'_>, snippets: bool) -> CompletionList {
     let finder = &cursor.finder;
     let last = finder.line_tokens(cursor.offset).take_while(|token| token.start < cursor.offset).last();
     let word = last.filter(|token| token.end() >= cursor.offset && token.kind.spelling().is_empty());
@@ -85,7 +85,7 @@ pub fn complete(cursor: &Cursor<'_>, snippets: bool) -> CompletionList {
 }
 
 /// Adds the page of an op to its item.
-pub fn document_op(document: &Document<'_>, item: CompletionItem) -> CompletionItem {
+pub(crate) fn document_op(document: &Document<'_>, item: CompletionItem) -> CompletionItem {
     let def = document.analysis.parts[0].chunk.registry().op(&item.label);
     CompletionItem { documentation: def.map(|def| Documentation::MarkupContent(markup(op_page(def, &[])))), ..item }
 }

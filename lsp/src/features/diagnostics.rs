@@ -9,7 +9,7 @@ use crate::document::{Document, range_of};
 /// Editors show no more than this, and sending them would slow each keystroke.
 const MOST_DIAGNOSTICS: usize = 1000;
 
-pub fn checked(document: &Document<'_>) -> Vec<Diagnostic> {
+pub(crate) fn checked(document: &Document<'_>) -> Vec<Diagnostic> {
     let (errors, others): (Vec<_>, Vec<_>) =
         rilm_db::diagnostics(document.db, document.file).iter().partition(|found| found.is_error());
     errors.into_iter().chain(others).take(MOST_DIAGNOSTICS).map(|found| convert(document, found)).collect()
@@ -26,7 +26,7 @@ fn visible(document: &Document<'_>, span: Span) -> Span {
     }
 }
 
-pub fn convert(document: &Document<'_>, found: &rilm_ir::Diagnostic) -> Diagnostic {
+pub(crate) fn convert(document: &Document<'_>, found: &rilm_ir::Diagnostic) -> Diagnostic {
     let range = |span| range_of(document.source, visible(document, span));
     let related = found.notes.iter().map(|note| DiagnosticRelatedInformation {
         location: Location::new(document.uri.clone(), range(note.span)),
@@ -47,11 +47,11 @@ pub fn convert(document: &Document<'_>, found: &rilm_ir::Diagnostic) -> Diagnost
     }
 }
 
-pub fn plain(range: Range, severity: DiagnosticSeverity, message: String) -> Diagnostic {
+pub(crate) fn plain(range: Range, severity: DiagnosticSeverity, message: String) -> Diagnostic {
     Diagnostic { range, severity: Some(severity), source: Some("rilm".into()), message, ..Diagnostic::default() }
 }
 
-pub fn internal_error() -> Diagnostic {
+pub(crate) fn internal_error() -> Diagnostic {
     plain(
         Range::default(),
         DiagnosticSeverity::WARNING,
@@ -60,7 +60,7 @@ pub fn internal_error() -> Diagnostic {
 }
 
 /// Hints that dim the results of pure ops which nothing uses.
-pub fn unused_values(document: &Document<'_>) -> Vec<Diagnostic> {
+pub(crate) fn unused_values(document: &Document<'_>) -> Vec<Diagnostic> {
     let mut hints = Vec::new();
     for part in &document.analysis.parts {
         let (chunk, mut candidates) = (&part.chunk, Vec::<Op<'_>>::new());

@@ -15,7 +15,7 @@ use crate::document::{Document, range_of, span_of};
 type Fix = (String, Vec<TextEdit>);
 
 /// The fixes for the lines that the range touches.
-pub fn quick_fixes(document: &Document<'_>, range: Range) -> CodeActionResponse {
+pub(crate) fn quick_fixes(document: &Document<'_>, range: Range) -> CodeActionResponse {
     let source = document.source;
     let lines =
         span_of(source, Range::new(Position::new(range.start.line, 0), Position::new(range.end.line, u32::MAX)));

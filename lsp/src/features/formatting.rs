@@ -4,7 +4,7 @@ use tower_lsp::lsp_types::TextEdit;
 
 use crate::document::Document;
 
-pub fn edits(document: &Document<'_>) -> Vec<TextEdit> {
+pub(crate) fn edits(document: &Document<'_>) -> Vec<TextEdit> {
     let parts = document.analysis.parts.iter();
     parts
         .flat_map(|part| {

@@ -12,7 +12,7 @@ use crate::markdown::clipped;
 const LONGEST_HINT: usize = 60;
 
 /// The types that stand in the op's own text, outside any other type.
-pub fn written_types<'d>(finder: &Finder<'d>, op: Op<'d>) -> Vec<(Type, rilm_ir::Span)> {
+pub(crate) fn written_types<'d>(finder: &Finder<'d>, op: Op<'d>) -> Vec<(Type, rilm_ir::Span)> {
     let mut types: Vec<(Type, rilm_ir::Span)> = Vec::new();
     let mut previous = TokenKind::Eof;
     for token in finder.own_tokens(op) {
@@ -26,7 +26,7 @@ pub fn written_types<'d>(finder: &Finder<'d>, op: Op<'d>) -> Vec<(Type, rilm_ir:
 }
 
 /// After a name, the types of its results, unless the op's text shows them.
-pub fn result_types(document: &Document<'_>, range: Range) -> Vec<InlayHint> {
+pub(crate) fn result_types(document: &Document<'_>, range: Range) -> Vec<InlayHint> {
     let (mut hints, wanted) = (Vec::new(), span_of(document.source, range));
     document.each_op(wanted, |part, op| {
         if op.results().types().all(Type::is_wildcard) || !wanted.touches(part.offset + op.span().start) {

@@ -19,7 +19,7 @@ const SHOWN_ELEMENTS: usize = 16;
 /// How much of a line is read to quote it or to find a type in it.
 const READ_BYTES: u32 = 4096;
 
-pub fn hover(cursor: &Cursor<'_>) -> Option<Hover> {
+pub(crate) fn hover(cursor: &Cursor<'_>) -> Option<Hover> {
     let (finder, token) = (&cursor.finder, cursor.name()?);
     let op = finder.op_at(token.start);
     let (text, span) = match cursor.entity() {

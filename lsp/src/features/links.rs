@@ -12,7 +12,7 @@ use crate::document::{Document, range_of};
 const MOST_LINKS: usize = 10_000;
 
 /// A link for each `"file":line:column`. A relative path starts at the nearest folder above that has the file.
-pub fn links(document: &Document<'_>) -> Vec<DocumentLink> {
+pub(crate) fn links(document: &Document<'_>) -> Vec<DocumentLink> {
     let (path, mut targets, mut links) = (document.file.path(document.db), FxHashMap::default(), Vec::new());
     let may_have_links = |text: &[u8]| memchr::memmem::find(text, b"\":").is_some();
     for (start, text) in document.source.pieces().filter(|(_, text)| may_have_links(text)) {

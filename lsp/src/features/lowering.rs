@@ -24,14 +24,14 @@ enum View {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Params {
+pub(crate) struct Params {
     pub text_document: TextDocumentIdentifier,
     function: String,
     view: View,
 }
 
 #[derive(Serialize)]
-pub struct Lowered {
+pub(crate) struct Lowered {
     text: String,
     language: &'static str,
 }
@@ -41,7 +41,7 @@ fn failed(message: String) -> Error {
 }
 
 /// Returns the rest of the work, which may take long and cannot be cancelled.
-pub fn prepare(document: &Document<'_>, params: &Params) -> Result<impl FnOnce() -> Result<Lowered> + use<>> {
+pub(crate) fn prepare(document: &Document<'_>, params: &Params) -> Result<impl FnOnce() -> Result<Lowered> + use<>> {
     let found = functions(document).find(|(key, ..)| *key == params.function);
     let (_, part, function) = found.ok_or_else(|| failed(format!("there is no function @{}", params.function)))?;
     let (source, offset, view) = (document.source.clone(), part.offset, params.view);

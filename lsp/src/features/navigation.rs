@@ -23,7 +23,7 @@ fn mentions(cursor: &Cursor<'_>) -> Option<Vec<(Span, bool)>> {
     Some(spans.into_iter().map(|span| (span.shifted(finder.part.offset), Some(span) == definition)).collect())
 }
 
-pub fn definition(cursor: &Cursor<'_>) -> Option<Location> {
+pub(crate) fn definition(cursor: &Cursor<'_>) -> Option<Location> {
     let (finder, document) = (&cursor.finder, cursor.finder.document);
     if let Some(entity) = cursor.entity() {
         return Some(document.location(finder.part, finder.definition(entity)?));
@@ -51,13 +51,13 @@ fn tablegen_place(cursor: &Cursor<'_>) -> Option<Place> {
     }
 }
 
-pub fn references(cursor: &Cursor<'_>, with_definition: bool) -> Option<Vec<Location>> {
+pub(crate) fn references(cursor: &Cursor<'_>, with_definition: bool) -> Option<Vec<Location>> {
     let document = cursor.finder.document;
     let wanted = mentions(cursor)?.into_iter().filter(|&(_, is_definition)| with_definition || !is_definition);
     Some(wanted.map(|(span, _)| Location::new(document.uri.clone(), range_of(document.source, span))).collect())
 }
 
-pub fn highlights(cursor: &Cursor<'_>) -> Option<Vec<DocumentHighlight>> {
+pub(crate) fn highlights(cursor: &Cursor<'_>) -> Option<Vec<DocumentHighlight>> {
     let highlight = |(span, is_definition)| DocumentHighlight {
         range: range_of(cursor.finder.document.source, span),
         kind: Some(if is_definition { DocumentHighlightKind::WRITE } else { DocumentHighlightKind::READ }),

@@ -6,7 +6,7 @@ use rilm_passes::gpu::{InstructionSet, spirv_instructions};
 
 use crate::markdown::{code, code_block};
 
-pub fn facts(op: Op<'_>) -> Vec<String> {
+pub(super) fn facts(op: Op<'_>) -> Vec<String> {
     index_map(op)
         .map(|map| code_block("", &map))
         .into_iter()

@@ -25,7 +25,7 @@ fn value_item(value: &ValueSpec) -> String {
     )
 }
 
-pub fn attr_item(attr: &AttrSpec) -> String {
+pub(crate) fn attr_item(attr: &AttrSpec) -> String {
     let presence = match attr.default {
         Some(default) => format!(" (default {})", code(default)),
         None => if attr.optional { " (optional)" } else { "" }.to_owned(),

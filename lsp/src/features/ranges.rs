@@ -13,7 +13,7 @@ const USUAL_TREE_BYTES: u32 = 16 << 10;
 /// Above this size, selections follow ops and tokens only, because tree-sitter would take too long.
 const LARGEST_TREE_BYTES: u32 = 1 << 20;
 
-pub fn folds(document: &Document<'_>) -> Vec<FoldingRange> {
+pub(crate) fn folds(document: &Document<'_>) -> Vec<FoldingRange> {
     let mut folds = Vec::new();
     let mut fold = |start: u32, end: u32, kind: Option<FoldingRangeKind>| {
         let [start_line, end_line] = [start, end].map(|offset| document.source.position(offset).line);
@@ -62,7 +62,7 @@ fn syntax_tree(document: &Document<'_>, span: Span) -> Option<tree_sitter::Tree>
     parser.parse_with_options(&mut read, None, Some(tree_sitter::ParseOptions::new().progress_callback(&mut check)))
 }
 
-pub fn selections(document: &Document<'_>, positions: &[Position]) -> Vec<SelectionRange> {
+pub(crate) fn selections(document: &Document<'_>, positions: &[Position]) -> Vec<SelectionRange> {
     let select = |&position: &Position| {
         let cursor = Cursor::at(document, position);
         let (base, op) = (cursor.finder.part.offset, cursor.finder.op_at(cursor.offset));

@@ -10,7 +10,7 @@ use crate::cursor::{Cursor, Entity, Finder};
 use crate::document::range_of;
 
 /// The name without its sigil.
-pub fn prepare(cursor: &Cursor<'_>) -> Option<Range> {
+pub(crate) fn prepare(cursor: &Cursor<'_>) -> Option<Range> {
     let finder = &cursor.finder;
     match cursor.entity() {
         Some(_) => cursor.name().map(|name| finder.document.range(finder.part, Span::new(name.start + 1, name.end()))),
@@ -18,7 +18,7 @@ pub fn prepare(cursor: &Cursor<'_>) -> Option<Range> {
     }
 }
 
-pub fn rename(cursor: &Cursor<'_>, wanted: &str) -> Result<WorkspaceEdit, String> {
+pub(crate) fn rename(cursor: &Cursor<'_>, wanted: &str) -> Result<WorkspaceEdit, String> {
     let edits = match (cursor.entity(), cursor.name()) {
         (Some(entity), Some(name)) => rename_entity(&cursor.finder, entity, name, wanted.trim())?,
         _ => rename_check_variable(cursor, wanted.trim())?,

@@ -28,7 +28,7 @@ impl Label {
     }
 }
 
-pub fn help(cursor: &Cursor<'_>) -> Option<SignatureHelp> {
+pub(crate) fn help(cursor: &Cursor<'_>) -> Option<SignatureHelp> {
     let op = op_being_written(cursor)?;
     let spec = cursor.finder.chunk.registry().op(op.name())?.spec;
     let before: Vec<_> = cursor

@@ -3,7 +3,7 @@
 use rilm_ir::spec::{Arity, OpSpec};
 use rilm_ods::format::{Argument, Element, Group, Step, Typed};
 
-pub enum Piece {
+pub(super) enum Piece {
     Text(String),
     /// To be filled in, with the text that says what belongs there.
     Blank(String),
@@ -85,7 +85,7 @@ fn add(spec: &OpSpec, step: &Step<Element>, elided: &[bool], pieces: &mut Vec<Pi
 }
 
 /// What follows the op's name. Where its syntax is C++, that is just its operands.
-pub fn outline(spec: &OpSpec) -> Vec<Piece> {
+pub(super) fn outline(spec: &OpSpec) -> Vec<Piece> {
     let mut pieces = Vec::new();
     match &spec.format {
         Some(format) => format.steps.iter().for_each(|step| add(spec, step, &format.elided, &mut pieces)),
@@ -98,7 +98,7 @@ pub fn outline(spec: &OpSpec) -> Vec<Piece> {
 }
 
 /// In the protocol's snippet syntax. `None` where the syntax is C++.
-pub fn snippet(spec: &OpSpec) -> Option<String> {
+pub(super) fn snippet(spec: &OpSpec) -> Option<String> {
     let escaped = |text: &str| text.replace('\\', "\\\\").replace('$', "\\$").replace('}', "\\}");
     let mut numbers = 1..;
     let pieces = spec.format.as_ref().map(|_| outline(spec))?.into_iter().map(|piece| match piece {

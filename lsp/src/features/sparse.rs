@@ -6,7 +6,7 @@ use rilm_ir::Op;
 
 use crate::markdown::{code, code_block, paragraphs};
 
-pub fn kernel_facts(op: Op<'_>) -> Option<String> {
+pub(super) fn kernel_facts(op: Op<'_>) -> Option<String> {
     let found = rilm_passes::sparse::explain(op)?;
     let order = format!("Loop order: {}.", found.loops.iter().map(|(name, _)| code(name)).join(", "));
     let rows = found.loops.iter().flat_map(|(name, points)| {
@@ -38,7 +38,7 @@ fn format_name(encoding: &Encoding) -> Option<&'static str> {
     })
 }
 
-pub fn encoding_facts(encoding: &Encoding) -> String {
+pub(super) fn encoding_facts(encoding: &Encoding) -> String {
     let array = |field| match field {
         Field::Positions(level) => {
             format!("{} of `{}`", code(&format!("positions[{level}]")), encoding.position_type())

@@ -24,7 +24,7 @@ const LARGEST_INDEXED_BYTES: u64 = 8 << 20;
 const MOST_INDEXED_FILES: usize = 20_000;
 const MOST_MATCHES: usize = 256;
 
-pub fn outline(document: &Document<'_>) -> Vec<DocumentSymbol> {
+pub(crate) fn outline(document: &Document<'_>) -> Vec<DocumentSymbol> {
     let mut symbols = Vec::new();
     for part in &document.analysis.parts {
         let finder = Finder::new(document, part);
@@ -46,7 +46,7 @@ fn symbol(finder: &Finder<'_>, name: &str, kind: SymbolKind, whole: Span, name_s
 }
 
 /// The entry of an op that defines a symbol or holds some.
-pub fn entry<'d>(finder: &Finder<'d>, op: Op<'d>) -> Option<DocumentSymbol> {
+pub(crate) fn entry<'d>(finder: &Finder<'d>, op: Op<'d>) -> Option<DocumentSymbol> {
     let is_table = op.has(Flag::SymbolTable) && !op.span().is_empty();
     let name = op
         .symbol_name()
@@ -101,13 +101,13 @@ fn symbols_on_disk(path: &Path) -> Option<Vec<SymbolInformation>> {
 
 /// The symbols of the `.mlir` files in the workspace's folders, read at the first search and when a file changes.
 #[derive(Default)]
-pub struct Index {
+pub(crate) struct Index {
     roots: OnceLock<Vec<PathBuf>>,
     files: Mutex<FxHashMap<PathBuf, (SystemTime, Vec<SymbolInformation>)>>,
 }
 
 impl Index {
-    pub fn set_roots(&self, roots: impl Iterator<Item = PathBuf>) {
+    pub(crate) fn set_roots(&self, roots: impl Iterator<Item = PathBuf>) {
         self.roots.get_or_init(|| roots.unique().collect());
     }
 
@@ -133,7 +133,7 @@ impl Index {
         files.take(MOST_INDEXED_FILES).collect()
     }
 
-    pub fn search(&self, workspace: &Workspace, query: &str) -> Vec<SymbolInformation> {
+    pub(crate) fn search(&self, workspace: &Workspace, query: &str) -> Vec<SymbolInformation> {
         let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
         let (known, changed): (Vec<_>, Vec<_>) = self
             .files_on_disk()

@@ -14,7 +14,7 @@ use super::diagnostics::plain;
 use crate::document::{Document, range_of};
 
 /// The warnings of each function by its fingerprint, with spans relative to its start.
-pub type Known = FxHashMap<u64, Vec<(Span, String)>>;
+pub(crate) type Known = FxHashMap<u64, Vec<(Span, String)>>;
 
 /// Functions beyond this many are not lowered.
 const MOST_FUNCTIONS: usize = 1000;
@@ -29,7 +29,7 @@ struct Job {
 }
 
 /// All that lowering needs from the database.
-pub struct Plan {
+pub(crate) struct Plan {
     source: Source,
     jobs: Vec<Job>,
 }
@@ -46,7 +46,7 @@ fn fingerprint(chunk: &Chunk, function: Op<'_>, targets: &[Target]) -> u64 {
     hasher.finish()
 }
 
-pub fn plan(document: &Document<'_>, known: &Known) -> Plan {
+pub(crate) fn plan(document: &Document<'_>, known: &Known) -> Plan {
     let named = &document.file.project(document.db).setup(document.db).targets;
     let all = document
         .analysis
@@ -72,7 +72,7 @@ pub fn plan(document: &Document<'_>, known: &Known) -> Plan {
 
 impl Plan {
     /// Lowers what is not known, for as long as `is_wanted` holds.
-    pub fn run(self, known: &mut Known, is_wanted: impl Fn() -> bool) -> Option<Vec<Diagnostic>> {
+    pub(crate) fn run(self, known: &mut Known, is_wanted: impl Fn() -> bool) -> Option<Vec<Diagnostic>> {
         let (mut warnings, current): (Vec<_>, Vec<_>) =
             (Vec::new(), self.jobs.iter().map(|job| job.fingerprint).collect());
         for Job { fingerprint, span, offset, work } in self.jobs {

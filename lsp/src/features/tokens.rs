@@ -17,7 +17,7 @@ macro_rules! kinds {
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         enum Kind { $($name,)* }
 
-        pub fn legend() -> SemanticTokensLegend {
+        pub(crate) fn legend() -> SemanticTokensLegend {
             SemanticTokensLegend { token_types: vec![$($standard,)*], token_modifiers: vec![SemanticTokenModifier::DEFINITION] }
         }
     };
@@ -161,13 +161,13 @@ fn encode(document: &Document<'_>, wanted: Span) -> Vec<SemanticToken> {
     encoder.tokens
 }
 
-pub fn in_range(document: &Document<'_>, range: Range) -> SemanticTokens {
+pub(crate) fn in_range(document: &Document<'_>, range: Range) -> SemanticTokens {
     SemanticTokens { result_id: None, data: encode(document, span_of(document.source, range)) }
 }
 
 /// The last whole answer for each document, to which the next may be a delta.
 #[derive(Default)]
-pub struct Sent {
+pub(crate) struct Sent {
     answers: Mutex<FxHashMap<Url, SemanticTokens>>,
     count: AtomicU64,
 }
@@ -182,11 +182,11 @@ impl Sent {
         (tokens, previous)
     }
 
-    pub fn full(&self, document: &Document<'_>) -> SemanticTokens {
+    pub(crate) fn full(&self, document: &Document<'_>) -> SemanticTokens {
         self.refresh(document).0
     }
 
-    pub fn delta(&self, document: &Document<'_>, previous_id: &str) -> SemanticTokensFullDeltaResult {
+    pub(crate) fn delta(&self, document: &Document<'_>, previous_id: &str) -> SemanticTokensFullDeltaResult {
         const NUMBERS_A_TOKEN: u32 = 5;
         let (tokens, previous) = self.refresh(document);
         let Some(previous) = previous.filter(|previous| previous.result_id.as_deref() == Some(previous_id)) else {
@@ -203,7 +203,7 @@ impl Sent {
         SemanticTokensDelta { result_id: tokens.result_id, edits: vec![edit] }.into()
     }
 
-    pub fn forget(&self, uri: &Url) {
+    pub(crate) fn forget(&self, uri: &Url) {
         self.answers.lock().unwrap_or_else(PoisonError::into_inner).remove(uri);
     }
 }

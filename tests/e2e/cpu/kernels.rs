@@ -139,7 +139,7 @@ impl Generator {
     }
 }
 
-pub fn random_kernels(seed: u8, most_points: usize) -> Scratch {
+pub(crate) fn random_kernels(seed: u8, most_points: usize) -> Scratch {
     let random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     let mut generator = Generator { random, sizes: Vec::new(), element: "", is_dynamic: false, most_points };
     let kernels = (0..KERNELS).map(|number| generator.kernel(number)).join("");

@@ -4,4 +4,4 @@ mod command;
 mod kernels;
 mod libraries;
 
-pub use kernels::random_kernels;
+pub(crate) use kernels::random_kernels;

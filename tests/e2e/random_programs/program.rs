@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-pub struct Program {
+pub(super) struct Program {
     pub text: String,
     pub results: usize,
 }
@@ -14,7 +14,7 @@ impl fmt::Debug for Program {
 }
 
 impl Program {
-    pub fn from_choices(steps: Vec<Vec<u16>>) -> Program {
+    pub(super) fn from_choices(steps: Vec<Vec<u16>>) -> Program {
         let mut writer = Writer { choices: steps[0].clone(), ..Writer::default() };
         writer.element = writer.pick(&["i32", "i32", "i8", "i64", "f64"]);
         let shape = (0..writer.pick(&[1, 2, 2, 2, 3, 3, 0])).map(|_| writer.new_dim()).collect();
@@ -34,31 +34,31 @@ impl Program {
     }
 }
 
-pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub(super) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Dim {
+pub(super) struct Dim {
     pub size: i64,
     pub is_dynamic: bool,
 }
 
 /// Displays as its type.
 #[derive(Clone)]
-pub struct Tensor {
+pub(super) struct Tensor {
     pub name: String,
     pub shape: Vec<Dim>,
     element: &'static str,
 }
 
 impl Tensor {
-    pub fn count(&self) -> i64 {
+    pub(super) fn count(&self) -> i64 {
         self.shape.iter().map(|dim| dim.size).product()
     }
 
     /// `%name : type`.
-    pub fn typed(&self) -> String {
+    pub(super) fn typed(&self) -> String {
         format!("{} : {self}", self.name)
     }
 }
@@ -71,7 +71,7 @@ impl fmt::Display for Tensor {
 }
 
 #[derive(Default)]
-pub struct Writer {
+pub(super) struct Writer {
     choices: Vec<u16>,
     names: usize,
     pub element: &'static str,
@@ -84,49 +84,49 @@ pub struct Writer {
 
 impl Writer {
     /// Zero, which is always the plainest choice, once the step's choices have run out.
-    pub fn below(&mut self, limit: usize) -> usize {
+    pub(super) fn below(&mut self, limit: usize) -> usize {
         (usize::from(self.choices.pop().unwrap_or(0)) * limit) >> 16
     }
 
-    pub fn one_in(&mut self, odds: usize) -> bool {
+    pub(super) fn one_in(&mut self, odds: usize) -> bool {
         self.below(odds) == odds - 1
     }
 
-    pub fn pick<T: Clone>(&mut self, options: &[T]) -> T {
+    pub(super) fn pick<T: Clone>(&mut self, options: &[T]) -> T {
         options[self.below(options.len())].clone()
     }
 
-    pub fn dim(&mut self, size: i64) -> Dim {
+    pub(super) fn dim(&mut self, size: i64) -> Dim {
         Dim { size, is_dynamic: self.one_in(5) }
     }
 
-    pub fn new_dim(&mut self) -> Dim {
+    pub(super) fn new_dim(&mut self) -> Dim {
         let size = self.pick(&[2, 3, 1, 4, 5, 6, 1, 7, 8, 12, 17, 35, 3, 4, 0]);
         self.dim(size)
     }
 
-    pub fn fresh(&mut self, prefix: &str) -> String {
+    pub(super) fn fresh(&mut self, prefix: &str) -> String {
         self.names += 1;
         format!("{prefix}{}", self.names)
     }
 
-    pub fn line(&mut self, text: impl fmt::Display) {
+    pub(super) fn line(&mut self, text: impl fmt::Display) {
         self.body += &format!("  {text}\n");
     }
 
-    pub fn scalar(&mut self, op: impl fmt::Display) -> String {
+    pub(super) fn scalar(&mut self, op: impl fmt::Display) -> String {
         let name = self.fresh("%s");
         self.line(format_args!("{name} = {op}"));
         name
     }
 
     /// A tensor that nothing defines yet.
-    pub fn declare(&mut self, shape: Vec<Dim>) -> Tensor {
+    pub(super) fn declare(&mut self, shape: Vec<Dim>) -> Tensor {
         Tensor { name: self.fresh("%t"), shape, element: self.element }
     }
 
     /// `op` is given the result, for its type.
-    pub fn define(&mut self, shape: Vec<Dim>, op: impl FnOnce(&Tensor) -> String) -> Tensor {
+    pub(super) fn define(&mut self, shape: Vec<Dim>, op: impl FnOnce(&Tensor) -> String) -> Tensor {
         let tensor = self.declare(shape);
         self.line(format_args!("{} = {}", tensor.name, op(&tensor)));
         self.tensors.push(tensor.clone());
@@ -134,16 +134,16 @@ impl Writer {
     }
 
     /// A number, or a value that hides it.
-    pub fn index(&mut self, Dim { size, is_dynamic }: Dim) -> String {
+    pub(super) fn index(&mut self, Dim { size, is_dynamic }: Dim) -> String {
         if is_dynamic { self.scalar(format_args!("util.unfoldable_constant {size} : index")) } else { size.to_string() }
     }
 
-    pub fn literal(&self, number: usize) -> String {
+    pub(super) fn literal(&self, number: usize) -> String {
         format!("{}{}", number as i64 % 19 - 9, if self.element == "f64" { ".0" } else { "" })
     }
 
     /// A tensor with undefined elements, which only gives a shape.
-    pub fn empty(&mut self, shape: &[Dim]) -> Tensor {
+    pub(super) fn empty(&mut self, shape: &[Dim]) -> Tensor {
         let sizes = list(shape.iter().filter(|dim| dim.is_dynamic).map(|&dim| self.index(dim)));
         self.define(shape.to_vec(), |ty| format!("tensor.empty({sizes}) : {ty}"));
         self.tensors.pop().expect("just defined")
@@ -168,13 +168,13 @@ impl Writer {
     }
 
     /// Usually a tensor that is there already, so that operands alias.
-    pub fn shaped(&mut self, shape: &[Dim]) -> Tensor {
+    pub(super) fn shaped(&mut self, shape: &[Dim]) -> Tensor {
         let known: Vec<_> = self.tensors.iter().rev().filter(|tensor| tensor.shape == shape).cloned().collect();
         if known.is_empty() || self.one_in(6) { self.input(shape.to_vec()) } else { self.pick(&known) }
     }
 
     /// A destination whose elements do not count.
-    pub fn destination(&mut self, shape: &[Dim]) -> Tensor {
+    pub(super) fn destination(&mut self, shape: &[Dim]) -> Tensor {
         if self.one_in(3) { self.shaped(shape) } else { self.empty(shape) }
     }
 }

@@ -25,7 +25,7 @@ const CHANGING_SHAPE: &[Step] =
     &[transpose, slice, broadcast, reduce, collapse, expand, pad, concat, matmul, slide, tile, cast];
 
 impl Writer {
-    pub fn step(&mut self, x: &Tensor) -> Tensor {
+    pub(super) fn step(&mut self, x: &Tensor) -> Tensor {
         let step = self.pick(&[KEEPING_SHAPE, CHANGING_SHAPE].concat());
         step(self, x).unwrap_or_else(|| self.step_keeping_shape(x))
     }

@@ -17,7 +17,7 @@ use rilm_passes::{Moment, PASSES, Pass, Pipeline};
         .hide_default_value(true).hide_possible_values(true).value_name("BOOL"),
     _ => arg,
 })]
-pub struct Flags {
+pub(super) struct Flags {
     /// The input; `-` is standard input
     #[arg(value_name = "FILE", default_value = "-")]
     pub input: PathBuf,
@@ -97,7 +97,7 @@ fn pass_names() -> PossibleValuesParser {
 }
 
 impl Flags {
-    pub fn dumps(&self, moment: Moment, pass: &Pass) -> bool {
+    pub(super) fn dumps(&self, moment: Moment, pass: &Pass) -> bool {
         let (all, named) = match moment {
             Moment::Before => (self.mlir_print_ir_before_all, &self.mlir_print_ir_before),
             Moment::After => (self.mlir_print_ir_after_all, &self.mlir_print_ir_after),
@@ -107,7 +107,7 @@ impl Flags {
 }
 
 /// The flags with the passes among them, for help, man pages and completions.
-pub fn described() -> clap::Command {
+pub(crate) fn described() -> clap::Command {
     let flag = |pass: &'static Pass| {
         let options = pass.options.iter().map(|option| format!("\n  {}: {}", option.name, option.summary));
         let flag = clap::Arg::new(pass.name).long(pass.name).help_heading("Passes").help(pass.summary);
@@ -123,7 +123,7 @@ pub fn described() -> clap::Command {
     Flags::command().args(PASSES.iter().map(flag))
 }
 
-pub fn parse(arguments: &[String]) -> Result<(Flags, Pipeline), clap::Error> {
+pub(super) fn parse(arguments: &[String]) -> Result<(Flags, Pipeline), clap::Error> {
     let mut command = Flags::command();
     let known: Vec<_> = command
         .get_arguments()

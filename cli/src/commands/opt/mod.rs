@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use flags::Flags;
-pub use flags::described;
+pub(super) use flags::described;
 use memchr::{memchr_iter, memmem};
 use report::Part;
 use rilm_files::OutputFile;
@@ -27,13 +27,13 @@ const FREED_UP_TO_BYTES: u32 = 1 << 20;
 
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
-pub struct Args {
+pub(super) struct Args {
     /// mlir-opt's arguments; see `rilm opt --help`
     #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
     arguments: Vec<String>,
 }
 
-pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
+pub(super) fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let (flags, pipeline) = match flags::parse(&args.arguments) {
         Ok(parsed) => parsed,
         Err(error) => return super::explain_usage(&error, io),

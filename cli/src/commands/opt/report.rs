@@ -10,7 +10,7 @@ use rilm_syntax::Source;
 const QUOTED_BYTES: u32 = 200;
 
 /// One part of the input file.
-pub struct Part<'a> {
+pub(super) struct Part<'a> {
     pub file: &'a str,
     pub source: Source,
     /// The lines of the file before it.
@@ -60,7 +60,7 @@ fn messages(diagnostics: &[Diagnostic]) -> Vec<Message<'_>> {
 
 impl Part<'_> {
     /// Counted from 1 in the whole file.
-    pub fn line_and_column(&self, offset: u32) -> (u32, u32) {
+    pub(super) fn line_and_column(&self, offset: u32) -> (u32, u32) {
         let position = self.source.position(offset);
         ((self.lines_before)() + position.line + 1, position.column + 1)
     }
@@ -86,7 +86,7 @@ impl Part<'_> {
     }
 
     /// Returns whether there was no error.
-    pub fn report(&self, diagnostics: &[Diagnostic], out: &mut dyn Write) -> io::Result<bool> {
+    pub(super) fn report(&self, diagnostics: &[Diagnostic], out: &mut dyn Write) -> io::Result<bool> {
         messages(diagnostics)
             .iter()
             .try_for_each(|message| self.print(out, message.severity, &message.place, message.text))?;
@@ -94,7 +94,7 @@ impl Part<'_> {
     }
 
     /// Returns whether the diagnostics are those that the text expects.
-    pub fn verify(&self, diagnostics: &[Diagnostic], level: Level, out: &mut dyn Write) -> io::Result<bool> {
+    pub(super) fn verify(&self, diagnostics: &[Diagnostic], level: Level, out: &mut dyn Write) -> io::Result<bool> {
         let (text, messages) = (self.source.text(self.source.span()), messages(diagnostics));
         let reported = messages.iter().map(|message| {
             let line = match &message.place {

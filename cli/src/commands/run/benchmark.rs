@@ -13,9 +13,9 @@ const BUDGET: Duration = Duration::from_secs(1);
 const MOST_RUNS: usize = 100_000;
 
 /// The time of each call, in ascending order. There is at least one.
-pub struct Timing(Vec<Duration>);
+pub(super) struct Timing(Vec<Duration>);
 
-pub fn measure<'m>(runner: &mut dyn Runner<'m>, function: Op<'m>, arguments: &mut [Tensor]) -> Result<Timing> {
+pub(super) fn measure<'m>(runner: &mut dyn Runner<'m>, function: Op<'m>, arguments: &mut [Tensor]) -> Result<Timing> {
     let (start, mut times) = (Instant::now(), Vec::new());
     runner.repeat(function, arguments, &mut |time| {
         times.push(time);
@@ -26,13 +26,13 @@ pub fn measure<'m>(runner: &mut dyn Runner<'m>, function: Op<'m>, arguments: &mu
 }
 
 /// The count is the same for every device.
-pub fn float_operations(mut module: Module, function: &Function, arguments: &[Tensor]) -> Option<u64> {
+pub(super) fn float_operations(mut module: Module, function: &Function, arguments: &[Tensor]) -> Option<u64> {
     rilm_passes::lower_to_buffers(&mut module, &Options::default()).ok()?;
     rilm_interp::count_float_operations(&module, function.op(&module), arguments)
 }
 
 impl Timing {
-    pub fn summary(&self, bytes: usize, float_operations: Option<u64>) -> String {
+    pub(super) fn summary(&self, bytes: usize, float_operations: Option<u64>) -> String {
         let (runs, fastest, median) = (self.0.len(), self.0[0], self.0[self.0.len() / 2]);
         let rate = |count: f64| count / median.as_nanos().max(1) as f64;
         let arithmetic =

@@ -12,7 +12,7 @@ use rilm_runtime::Tensor;
 use rilm_runtime::gpu::Driver;
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-pub enum Device {
+pub(super) enum Device {
     /// Machine code for this processor, on all its cores
     #[default]
     Cpu,
@@ -25,7 +25,7 @@ pub enum Device {
 }
 
 /// A device that is ready for a module.
-pub enum Opened {
+pub(super) enum Opened {
     Cpu,
     Interp,
     Gpu(GpuTarget, GpuDevice),
@@ -40,12 +40,12 @@ impl Device {
         }
     }
 
-    pub fn is_gpu(self) -> bool {
+    pub(super) fn is_gpu(self) -> bool {
         self.gpu().is_some()
     }
 
     /// `wanted` is the number or part of the name of a GPU.
-    pub fn open(self, wanted: Option<&str>) -> anyhow::Result<Opened> {
+    pub(super) fn open(self, wanted: Option<&str>) -> anyhow::Result<Opened> {
         Ok(match self.gpu() {
             Some((target, driver)) => {
                 Opened::Gpu(target, GpuDevice::new(driver.open(wanted).map_err(anyhow::Error::msg)?))
@@ -56,7 +56,7 @@ impl Device {
     }
 
     /// Lists the GPUs of this kind or, for a device that is none, of every kind.
-    pub fn list_gpus(self, out: &mut dyn Write) -> anyhow::Result<()> {
+    pub(super) fn list_gpus(self, out: &mut dyn Write) -> anyhow::Result<()> {
         let kinds = [Device::Vulkan, Device::Cuda].into_iter().filter(|&kind| kind == self || !self.is_gpu());
         for (target, driver) in kinds.filter_map(Device::gpu) {
             match driver.devices() {
@@ -76,7 +76,7 @@ impl Device {
 }
 
 impl Opened {
-    pub fn lower(&self, module: &mut Module, options: &Options) -> Result {
+    pub(super) fn lower(&self, module: &mut Module, options: &Options) -> Result {
         match self {
             Opened::Cpu => rilm_passes::cpu::lower_for_cpu(module, options, &Cpu::default()),
             Opened::Interp => rilm_passes::lower_for_evaluation(module),
@@ -85,7 +85,7 @@ impl Opened {
     }
 
     /// Makes these functions of a module that [`Opened::lower`] has lowered ready to call.
-    pub fn load<'m>(self, module: &'m Module, functions: &[Op<'m>]) -> Result<Box<dyn Runner<'m> + 'm>> {
+    pub(super) fn load<'m>(self, module: &'m Module, functions: &[Op<'m>]) -> Result<Box<dyn Runner<'m> + 'm>> {
         Ok(match self {
             Opened::Cpu => Box::new(Program::compile(module, functions)?),
             Opened::Interp => Box::new(Evaluator(HostMemory::default())),
@@ -99,7 +99,7 @@ impl Opened {
     }
 }
 
-pub trait Runner<'m> {
+pub(super) trait Runner<'m> {
     fn call(&mut self, function: Op<'m>, arguments: &mut [Tensor], out: &mut (dyn Write + Send))
     -> Result<Vec<Tensor>>;
 

@@ -22,7 +22,7 @@ const MOST_LISTED: usize = 10;
 
 /// A function by its name and those of the modules around it, innermost first. Unlike an id, this outlasts lowering.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Function(Vec<String>);
+pub(super) struct Function(Vec<String>);
 
 impl fmt::Display for Function {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -46,23 +46,23 @@ impl Function {
         Function(std::iter::once(op).chain(op.ancestors()).map(name).collect())
     }
 
-    pub fn op<'m>(&self, module: &'m Module) -> Op<'m> {
+    pub(super) fn op<'m>(&self, module: &'m Module) -> Op<'m> {
         Function::ops(std::slice::from_ref(self), module)[0]
     }
 
-    pub fn ops<'m>(functions: &[Function], module: &'m Module) -> Vec<Op<'m>> {
+    pub(super) fn ops<'m>(functions: &[Function], module: &'m Module) -> Vec<Op<'m>> {
         let all: HashMap<_, _> = definitions(module).into_iter().map(|op| (Function::of(op), op)).collect();
         functions.iter().map(|function| *all.get(function).expect("lowering keeps what is called")).collect()
     }
 
-    pub fn without_arguments(module: &Module) -> anyhow::Result<Vec<Function>> {
+    pub(super) fn without_arguments(module: &Module) -> anyhow::Result<Vec<Function>> {
         let found =
             definitions(module).into_iter().filter(|op| op.region(0).args().is_empty()).map(Function::of).collect_vec();
         ensure!(!found.is_empty(), "--checks calls the functions without arguments, and the file has none");
         Ok(found)
     }
 
-    pub fn chosen(module: &Module, name: Option<&str>) -> anyhow::Result<Function> {
+    pub(super) fn chosen(module: &Module, name: Option<&str>) -> anyhow::Result<Function> {
         let (all, name) = (definitions(module), name.map(|name| name.strip_prefix('@').unwrap_or(name)));
         ensure!(!all.is_empty(), "the file defines no function");
         let only_public = all.iter().filter(|&&op| is_public(op)).exactly_one().ok().filter(|_| name.is_none());
@@ -80,7 +80,7 @@ impl Function {
     }
 
     /// Reads an input for each argument. `outputs` are the files for the first results.
-    pub fn bind(
+    pub(super) fn bind(
         &self,
         module: &Module,
         source: &Source,
@@ -183,7 +183,7 @@ fn read_entries(input: &str, ty: Type, io: &Io<'_>) -> anyhow::Result<(Type, [Te
 }
 
 #[derive(Default)]
-pub struct Call {
+pub(super) struct Call {
     pub arguments: Vec<Tensor>,
     /// Whether each argument and each result travels as three tensors that list its entries.
     pub listed_arguments: Vec<bool>,
@@ -193,12 +193,12 @@ pub struct Call {
 
 impl Call {
     /// The shapes that the function's type leaves open, as they are in this call.
-    pub fn dynamic_sizes(&self) -> Option<String> {
+    pub(super) fn dynamic_sizes(&self) -> Option<String> {
         Some(self.open_shapes.join(", ")).filter(|text| !text.is_empty())
     }
 
     /// The tensors that stand for each result.
-    pub fn grouped<'t>(&self, mut results: &'t [Tensor]) -> Vec<&'t [Tensor]> {
+    pub(super) fn grouped<'t>(&self, mut results: &'t [Tensor]) -> Vec<&'t [Tensor]> {
         self.listed_results.iter().filter_map(|&is_listed| results.split_off(..if is_listed { 3 } else { 1 })).collect()
     }
 }

@@ -24,7 +24,7 @@ use crate::project::ProjectArgs;
 use crate::report::{Format, Reporter, wants_color};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The source; `-` is standard input
     #[arg(required_unless_present = "list_devices")]
     file: Option<PathBuf>,
@@ -91,7 +91,7 @@ impl From<std::io::Error> for Stop {
     }
 }
 
-pub fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
+pub(super) fn run(args: Args, io: &mut Io<'_>) -> anyhow::Result<Status> {
     let Some(path) = &args.file else { return args.device.list_gpus(io.stdout).map(|()| Status::Success) };
     ensure!(
         args.gpu.is_none() || args.device.is_gpu(),

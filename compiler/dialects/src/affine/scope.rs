@@ -32,11 +32,11 @@ fn region_around(op: Op<'_>) -> Option<Region<'_>> {
 }
 
 impl<'m> Scope<'m> {
-    pub fn of(user: Op<'m>) -> Scope<'m> {
+    pub(super) fn of(user: Op<'m>) -> Scope<'m> {
         Scope(user.regions_around().find(|region| region.parent_op().is_some_and(starts_scope)))
     }
 
-    pub fn admits(self, value: Value<'m>, role: Role) -> bool {
+    pub(super) fn admits(self, value: Value<'m>, role: Role) -> bool {
         // A work list, since chains of definitions may be long, share links, or even form a cycle.
         let (mut pending, mut seen) = (Vec::new(), FxHashSet::<Claim>::default());
         let first = (value, role);

@@ -46,7 +46,7 @@ pub(super) struct ParallelLoop<'m> {
 }
 
 impl<'m> ParallelLoop<'m> {
-    pub fn of(op: Op<'m>) -> Option<ParallelLoop<'m>> {
+    pub(super) fn of(op: Op<'m>) -> Option<ParallelLoop<'m>> {
         let (lower, upper) = (op.attr("lowerBoundsMap")?.as_affine_map()?, op.attr("upperBoundsMap")?.as_affine_map()?);
         let groups = |name| op.ints_attr(name).into_iter().map(|size| size as u32 as usize).collect();
         Some(ParallelLoop {

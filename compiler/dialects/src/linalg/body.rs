@@ -20,7 +20,7 @@ pub(super) struct Scalars<'a, 'm> {
 
 impl Scalars<'_, '_> {
     /// What the region yields. There is an argument for each input, and then one for the output.
-    pub fn body(&mut self, body: Body, args: &[ValueId]) -> Built {
+    pub(super) fn body(&mut self, body: Body, args: &[ValueId]) -> Built {
         let out = args[body.inputs()];
         let ty = self.builder.ty(out);
         match body {

@@ -26,11 +26,11 @@ pub(super) enum Body {
 
 impl Body {
     /// The body of a `linalg.elementwise` of this kind.
-    pub fn applying(kind: &str) -> Option<Body> {
+    pub(super) fn applying(kind: &str) -> Option<Body> {
         POINTWISE.iter().map(|op| op.1).find(|body| matches!(body, Body::Apply(function, _) if *function == kind))
     }
 
-    pub fn inputs(self) -> usize {
+    pub(super) fn inputs(self) -> usize {
         match self {
             Body::Apply(_, inputs) => inputs,
             Body::Copy | Body::Fill => 1,
@@ -142,12 +142,12 @@ pub(super) struct Named {
 
 impl Named {
     /// The names of all the ops, without the dialect.
-    pub fn names() -> impl Iterator<Item = &'static str> {
+    pub(super) fn names() -> impl Iterator<Item = &'static str> {
         POINTWISE.iter().map(|op| op.0).chain(INDEXED.iter().map(|op| op.0))
     }
 
     /// Finds an op by its full name.
-    pub fn find(name: &str) -> Option<&'static Named> {
+    pub(super) fn find(name: &str) -> Option<&'static Named> {
         static TABLE: LazyLock<FxHashMap<&str, Named>> = LazyLock::new(|| {
             let pointwise = POINTWISE.iter().map(|&(name, body)| (name, Named { body, subscripts: None }));
             let indexed = |&(name, text, body)| (name, Named { body, subscripts: Some(Subscripts::read(text)) });
@@ -171,17 +171,17 @@ impl Subscripts {
         Subscripts { loops, inputs, output, plain_maps: OnceLock::new() }
     }
 
-    pub fn iterator_types(&self) -> Vec<IteratorType> {
+    pub(super) fn iterator_types(&self) -> Vec<IteratorType> {
         self.loops.chars().map(|letter| IteratorType::reducing_if(!self.output.contains(letter))).collect()
     }
 
     /// The array of maps for strides and dilations of one.
-    pub fn plain_maps(&self) -> &Attr {
+    pub(super) fn plain_maps(&self) -> &Attr {
         self.plain_maps.get_or_init(|| Attr::array(self.maps(&[], &[]).into_iter().map(Attr::affine_map)))
     }
 
     /// Strides and dilations that are not given are one.
-    pub fn maps(&self, strides: &[i64], dilations: &[i64]) -> Vec<AffineMap> {
+    pub(super) fn maps(&self, strides: &[i64], dilations: &[i64]) -> Vec<AffineMap> {
         let dim = |letter: char| AffineExpr::Dim(self.loops.find(letter).expect("each subscript is a loop"));
         let sliding = |letter: char| {
             let window = letter.to_ascii_uppercase();

@@ -22,7 +22,7 @@ pub(super) const VISIBILITY: Keyword = Keyword { attr: "visibility_", holder: No
 pub(super) const UNNAMED_ADDRESS: Keyword = Keyword { attr: "unnamed_addr", holder: None, default: "" };
 
 impl Keyword {
-    pub fn parse(self, p: &mut Parser<'_>, state: &OpState) -> Option<Attr> {
+    pub(super) fn parse(self, p: &mut Parser<'_>, state: &OpState) -> Option<Attr> {
         let cases = match self.holder {
             Some(holder) => p.registry.attr_def(holder)?.spec?.enumeration()?,
             None => state.def.spec.attribute(self.attr)?.enumeration()?,
@@ -34,7 +34,7 @@ impl Keyword {
         }
     }
 
-    pub fn of(self, op: Op<'_>) -> &'static str {
+    pub(super) fn of(self, op: Op<'_>) -> &'static str {
         match op.attr(self.attr) {
             Some(attr) if self.holder.is_some() => attr.enum_keyword(),
             Some(attr) if attr.as_int() != Some(0) => op.enum_attr(self.attr),

@@ -70,20 +70,20 @@ pub(super) struct FunctionType {
 }
 
 impl FunctionType {
-    pub fn of(ty: Type) -> Option<FunctionType> {
+    pub(super) fn of(ty: Type) -> Option<FunctionType> {
         let [result, inputs, variadic] = ty.instance_of("llvm.func")?.params.as_slice() else { return None };
         Some(FunctionType { result: result.as_type()?, inputs: inputs.as_array()?, variadic: variadic.as_bool()? })
     }
 
-    pub fn inputs(&self) -> impl ExactSizeIterator<Item = Type> + use<> {
+    pub(super) fn inputs(&self) -> impl ExactSizeIterator<Item = Type> + use<> {
         self.inputs.iter().map(|input| input.as_type().unwrap_or_else(Type::wildcard))
     }
 
-    pub fn input(&self, index: usize) -> Option<Type> {
+    pub(super) fn input(&self, index: usize) -> Option<Type> {
         self.inputs.get(index)?.as_type()
     }
 
-    pub fn results(&self) -> &[Type] {
+    pub(super) fn results(&self) -> &[Type] {
         if is_void(self.result) { &[] } else { std::slice::from_ref(&self.result) }
     }
 }

@@ -8,7 +8,7 @@ use rilm_syntax::{Delimiter, Parser};
 use super::text::{bracketed, mismatch, refuse, text_until, type_after};
 
 /// `#sparse_tensor.encoding<{ dimLevelType = ["dense", "compressed"], dimOrdering = ... }>`, or with `lvlTypes`.
-pub fn sparse_encoding(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn sparse_encoding(p: &mut Parser<'_>) -> Result<String> {
     let (name, mut fields) = (p.bump().text(), Vec::new());
     p.enclosed("", |p| p.dict(&mut fields))?;
     let field = |names: &[&str]| names.iter().find_map(|name| find_attr(&fields, name));
@@ -51,7 +51,7 @@ fn level_type(old: &str) -> Option<String> {
     Some(if properties.is_empty() { format.to_owned() } else { format!("{format}({properties})") })
 }
 
-pub fn today_kind(old: &str, is_float: bool) -> &str {
+pub(super) fn today_kind(old: &str, is_float: bool) -> &str {
     match (old, is_float) {
         ("maxf", _) | ("max", true) => "maxnumf",
         ("minf", _) | ("min", true) => "minnumf",
@@ -61,13 +61,13 @@ pub fn today_kind(old: &str, is_float: bool) -> &str {
     }
 }
 
-pub fn combining_kind(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn combining_kind(p: &mut Parser<'_>) -> Result<String> {
     let (name, old) = (p.bump().text(), p.enclosed("", Parser::keyword)?);
     if matches!(old, "maxf" | "minf") { Ok(format!("{name}<{}>", today_kind(old, true))) } else { mismatch(p) }
 }
 
 /// `offset: ?, strides: [?, 1]` in a memref.
-pub fn strided_layout(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn strided_layout(p: &mut Parser<'_>) -> Result<String> {
     p.bump();
     p.expect(Colon)?;
     let (_, offset) = p.spelled(|p| if p.eat(Question) { Ok(0) } else { p.integer::<i64>() })?;
@@ -78,7 +78,7 @@ pub fn strided_layout(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// `operand_segment_sizes = dense<[1, 2]> : vector<2xi32>`.
-pub fn segment_sizes(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn segment_sizes(p: &mut Parser<'_>) -> Result<String> {
     p.bump();
     p.expect(Equal)?;
     let sizes = p.attr()?;
@@ -89,7 +89,7 @@ pub fn segment_sizes(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// `opaque<"elided_large_const", "0xDEADBEEF">` and any `: type`, which stood for elements that were left out.
-pub fn opaque_elements(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn opaque_elements(p: &mut Parser<'_>) -> Result<String> {
     let start = p.bump().span();
     let [dialect, bytes] = &p.list(Delimiter::Angle, Parser::string)?[..] else { return mismatch(p) };
     if !matches!(&**dialect, b"" | b"_" | b"elided_large_const") || **bytes != *b"0xDEADBEEF" {
@@ -104,7 +104,7 @@ fn respelled(text: &str) -> String {
 }
 
 /// `!spv.ptr<...>` or `#spv.vce<...>`.
-pub fn spirv_symbol(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn spirv_symbol(p: &mut Parser<'_>) -> Result<String> {
     let name = p.bump().text();
     Ok(respelled(&format!("{name}{}", if p.at(Less) { bracketed(p, Less, Greater)? } else { String::new() })))
 }
@@ -125,7 +125,7 @@ fn fields(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// Its limits were a dictionary.
-pub fn target_env(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn target_env(p: &mut Parser<'_>) -> Result<String> {
     p.bump();
     let parts = p.list(Delimiter::Angle, |p| match p.token().kind {
         LBrace => Ok(format!("#spirv.resource_limits<{}>", fields(p)?)),
@@ -136,7 +136,7 @@ pub fn target_env(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// `spv.name = value`.
-pub fn spirv_entry(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn spirv_entry(p: &mut Parser<'_>) -> Result<String> {
     let name = p.bump().text().replacen("spv.", "spirv.", 1);
     if !p.eat(Equal) {
         return Ok(name);

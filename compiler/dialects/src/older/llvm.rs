@@ -8,7 +8,7 @@ use super::text::{dict, mismatch, one_line, operand, refuse, spaced, text_until,
 use crate::llvm::{parse_inner, part_at};
 
 /// `!llvm.ptr<f32, 3>`, or `ptr<f32, 3>` inside another type. The pointee may name a struct around it, so it is skipped.
-pub fn pointer(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn pointer(p: &mut Parser<'_>) -> Result<String> {
     let name = p.bump().text();
     p.expect(Less)?;
     if !p.at_type() && !matches!(p.token().text(), "array" | "func" | "ptr" | "struct" | "vec") {
@@ -21,7 +21,7 @@ pub fn pointer(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// `!llvm.vec<4 x ptr>`, or `<? x 4 x ptr>` for a scalable one.
-pub fn vector(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn vector(p: &mut Parser<'_>) -> Result<String> {
     p.bump();
     p.enclosed("", |p| {
         let is_scalable = p.at(Question);
@@ -63,17 +63,17 @@ fn access(p: &mut Parser<'_>) -> Result<(String, String, String)> {
 }
 
 /// `%p : !llvm.ptr<f32>`.
-pub fn load(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn load(p: &mut Parser<'_>) -> Result<String> {
     access(p).map(|(head, pointer, pointee)| format!("llvm.load {head} : {pointer} -> {pointee}"))
 }
 
 /// `%x, %p : !llvm.ptr<f32>`.
-pub fn store(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn store(p: &mut Parser<'_>) -> Result<String> {
     access(p).map(|(head, pointer, pointee)| format!("llvm.store {head} : {pointee}, {pointer}"))
 }
 
 /// `%p[%i, 1] : (!llvm.ptr<f32>, i64) -> type`. A struct's member could be chosen by a constant op.
-pub fn address(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn address(p: &mut Parser<'_>) -> Result<String> {
     let flags = if p.at(Word) { spaced(text_until(p, &[Percent])?) } else { String::new() };
     let base = operand(p)?;
     let start = p.span();

@@ -155,7 +155,7 @@ fn with_new_prefix(name: &str) -> Option<String> {
     PREFIXES.iter().find_map(|(old, today)| Some(format!("{today}{}", name.strip_prefix(old)?)))
 }
 
-pub fn spelling(site: Site, name: &str) -> Option<Spelling> {
+pub(crate) fn spelling(site: Site, name: &str) -> Option<Spelling> {
     if site == Site::Op {
         return op_spelling(name);
     }

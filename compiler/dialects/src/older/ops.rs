@@ -22,13 +22,13 @@ fn operand_pair(p: &mut Parser<'_>, delimiter: Delimiter) -> Result<(String, Str
 }
 
 /// `%x : type`.
-pub fn rank(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn rank(p: &mut Parser<'_>) -> Result<String> {
     let (source, (ty, text)) = (operand(p)?, type_after(p, Colon)?);
     Ok(format!("{}.rank {source} : {text}", container(ty)))
 }
 
 /// `%x : shaped`.
-pub fn splat(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn splat(p: &mut Parser<'_>) -> Result<String> {
     let (value, attrs, (ty, text)) = (operand(p)?, dict(p)?, type_after(p, Colon)?);
     Ok(match ty.is_vector() {
         true => format!("vector.broadcast {value}{attrs} : {} to {text}", ty.element()),
@@ -45,7 +45,7 @@ fn conversion(p: &mut Parser<'_>) -> Result<(String, (Type, String))> {
     Ok((head + &dict(p)?, type_after(p, Colon)?))
 }
 
-pub fn to_buffer(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn to_buffer(p: &mut Parser<'_>) -> Result<String> {
     let (head, (ty, text)) = conversion(p)?;
     if ty.is_memref() {
         Ok(format!("bufferization.to_buffer {head} : {} to {text}", tensor_like(ty)))
@@ -54,7 +54,7 @@ pub fn to_buffer(p: &mut Parser<'_>) -> Result<String> {
     }
 }
 
-pub fn to_tensor(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn to_tensor(p: &mut Parser<'_>) -> Result<String> {
     let (head, (ty, text)) = conversion(p)?;
     if p.at_keyword("to") {
         mismatch(p)
@@ -64,7 +64,7 @@ pub fn to_tensor(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// `%tensor, %memref : memref`.
-pub fn tensor_store(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn tensor_store(p: &mut Parser<'_>) -> Result<String> {
     let ((tensor, memref), (ty, text)) = (operand_pair(p, Delimiter::None)?, type_after(p, Colon)?);
     Ok(format!(
         "bufferization.materialize_in_destination {tensor} in writable {memref} : ({}, {text}) -> ()",
@@ -73,7 +73,7 @@ pub fn tensor_store(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// `%x [[0, 1]] : type into type`. A dynamic size is what the static ones of its group leave of the source's.
-pub fn expand_shape(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn expand_shape(p: &mut Parser<'_>) -> Result<String> {
     let source = operand(p)?;
     let (groups, groups_text) =
         p.spelled(|p| p.list(Delimiter::Square, |p| p.list(Delimiter::Square, Parser::integer::<usize>)))?;
@@ -109,7 +109,7 @@ pub fn expand_shape(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// `[3, %n] : tensor<3x?xf32>`.
-pub fn init_tensor(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn init_tensor(p: &mut Parser<'_>) -> Result<String> {
     let size = |p: &mut Parser<'_>| {
         if p.at(TokenKind::Percent) { Ok((DYNAMIC, Some(operand(p)?))) } else { Ok((p.integer()?, None)) }
     };
@@ -130,11 +130,11 @@ fn in_and_out(p: &mut Parser<'_>, name: &str) -> Result<String> {
     Ok(format!("{name}{attrs} ins({input} : {input_type}) outs({output} : {output_type}){result}"))
 }
 
-pub fn fill(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn fill(p: &mut Parser<'_>) -> Result<String> {
     in_and_out(p, "linalg.fill")
 }
 
-pub fn copy(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn copy(p: &mut Parser<'_>) -> Result<String> {
     in_and_out(p, "linalg.copy")
 }
 
@@ -150,7 +150,7 @@ fn structured_operands(p: &mut Parser<'_>) -> Result<String> {
     Ok(spaced(p.spelled(read)?.1))
 }
 
-pub fn transposed_matmul<const BATCHED: bool, const FIRST: bool>(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn transposed_matmul<const BATCHED: bool, const FIRST: bool>(p: &mut Parser<'_>) -> Result<String> {
     let (name, batch) = if BATCHED { ("batch_matmul", "b, ") } else { ("matmul", "") };
     let operands = if FIRST { ["k, m", "k, n", "m, n"] } else { ["m, k", "n, k", "m, n"] };
     let maps = operands.map(|dims| format!("affine_map<({batch}m, n, k) -> ({batch}{dims})>")).join(", ");
@@ -158,7 +158,7 @@ pub fn transposed_matmul<const BATCHED: bool, const FIRST: bool>(p: &mut Parser<
 }
 
 /// `{fun = #linalg.unary_fn<exp>} ins(...) outs(...)`.
-pub fn elementwise(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn elementwise(p: &mut Parser<'_>) -> Result<String> {
     let mut attrs = Vec::new();
     p.optional_dict(&mut attrs)?;
     let (default, operands) =
@@ -168,7 +168,7 @@ pub fn elementwise(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// The region of `linalg.pad_tensor` ended in `linalg.yield`.
-pub fn padding_value(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn padding_value(p: &mut Parser<'_>) -> Result<String> {
     if !p.is_inside("tensor.pad") {
         return mismatch(p);
     }
@@ -176,7 +176,7 @@ pub fn padding_value(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// `%t, %level : type to type`, or `%t {dimension = 0 : index} : type to type`.
-pub fn level_array<const POSITIONS: bool>(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn level_array<const POSITIONS: bool>(p: &mut Parser<'_>) -> Result<String> {
     let (tensor, mut attrs) = (operand(p)?, Vec::new());
     let level = match p.eat(Comma) {
         true => operand(p).map(|name| p.constant_named(&name))?,
@@ -194,7 +194,7 @@ pub fn level_array<const POSITIONS: bool>(p: &mut Parser<'_>) -> Result<String> 
 }
 
 /// `%v[0, 1] : vector`.
-pub fn extract(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn extract(p: &mut Parser<'_>) -> Result<String> {
     let vector = operand(p)?;
     let position = p.list(Delimiter::Square, |p| {
         if p.at(TokenKind::Percent) { operand(p) } else { Ok(p.spelled(Parser::integer::<i64>)?.1) }
@@ -226,12 +226,12 @@ fn element_of(p: &mut Parser<'_>) -> Result<(String, String, (Type, String))> {
     Ok((before, format!("{vector}[{position}]{}", dict(p)?), type_after(p, Colon)?))
 }
 
-pub fn extract_element(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn extract_element(p: &mut Parser<'_>) -> Result<String> {
     let (before, element, (ty, text)) = element_of(p)?;
     Ok(format!("{before}vector.extract {element} : {} from {text}", ty.element()))
 }
 
-pub fn insert_element(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn insert_element(p: &mut Parser<'_>) -> Result<String> {
     let value = operand(p)?;
     p.expect(Comma)?;
     let (before, element, (ty, text)) = element_of(p)?;
@@ -239,7 +239,7 @@ pub fn insert_element(p: &mut Parser<'_>) -> Result<String> {
 }
 
 /// The kind was a string, `max` and `min` did not name a type, and a `multi_reduction` had no accumulator.
-pub fn reduction<const MULTI: bool>(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn reduction<const MULTI: bool>(p: &mut Parser<'_>) -> Result<String> {
     let is_string = p.at(TokenKind::String);
     p.eat(TokenKind::Hash);
     let old = if is_string { p.keyword_or_string()? } else { p.enclosed("", Parser::keyword_or_string)? };

@@ -4,36 +4,36 @@ use rilm_ir::{Code, Result, Span, Type};
 use rilm_syntax::{Parser, TokenKind};
 
 /// The text is not the old form. Nobody sees this error.
-pub fn mismatch<T>(p: &Parser<'_>) -> Result<T> {
+pub(super) fn mismatch<T>(p: &Parser<'_>) -> Result<T> {
     Err(p.error("not an older spelling"))
 }
 
 /// The text is the old form, but nothing today is known to mean the same.
-pub fn refuse<T>(p: &Parser<'_>, span: Span, why: &str) -> Result<T> {
+pub(super) fn refuse<T>(p: &Parser<'_>, span: Span, why: &str) -> Result<T> {
     Err(p.plain_error_at(span, format!("this older form cannot be upgraded: {why}")).with_code(Code::OldSpelling))
 }
 
-pub fn operand(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn operand(p: &mut Parser<'_>) -> Result<String> {
     Ok(p.spelled(Parser::operand)?.1)
 }
 
 /// A type, after `before`.
-pub fn type_after(p: &mut Parser<'_>, before: TokenKind) -> Result<(Type, String)> {
+pub(super) fn type_after(p: &mut Parser<'_>, before: TokenKind) -> Result<(Type, String)> {
     p.expect(before)?;
     p.spelled(Parser::ty)
 }
 
 /// ` {...}`, or nothing.
-pub fn dict(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn dict(p: &mut Parser<'_>) -> Result<String> {
     Ok(spaced(p.spelled(|p| p.optional_dict(&mut Vec::new()))?.1))
 }
 
-pub fn spaced(text: String) -> String {
+pub(super) fn spaced(text: String) -> String {
     if text.is_empty() { text } else { format!(" {}", one_line(&text)) }
 }
 
 /// In a rewritten op, a line break would start another op.
-pub fn one_line(text: &str) -> String {
+pub(super) fn one_line(text: &str) -> String {
     let source = rilm_syntax::Source::new(text.to_owned());
     let (mut line, mut end) = (String::new(), 0);
     for token in rilm_syntax::lexer::Lexer::new(&source, 0) {
@@ -45,7 +45,7 @@ pub fn one_line(text: &str) -> String {
 }
 
 /// From the opening bracket that is next to the one that closes it, both included.
-pub fn bracketed(p: &mut Parser<'_>, open: TokenKind, close: TokenKind) -> Result<String> {
+pub(super) fn bracketed(p: &mut Parser<'_>, open: TokenKind, close: TokenKind) -> Result<String> {
     let skip = |p: &mut Parser<'_>| {
         p.expect(open)?;
         let mut depth = 1;
@@ -59,7 +59,7 @@ pub fn bracketed(p: &mut Parser<'_>, open: TokenKind, close: TokenKind) -> Resul
 }
 
 /// The text up to the next of `ends` that stands outside brackets.
-pub fn text_until(p: &mut Parser<'_>, ends: &[TokenKind]) -> Result<String> {
+pub(super) fn text_until(p: &mut Parser<'_>, ends: &[TokenKind]) -> Result<String> {
     use TokenKind::{Eof, Greater, LBrace, LParen, LSquare, Less, RBrace, RParen, RSquare};
     let skip = |p: &mut Parser<'_>| {
         let mut depth = 0;

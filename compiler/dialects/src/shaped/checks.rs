@@ -75,7 +75,7 @@ pub(crate) enum SliceMismatch {
 }
 
 impl SliceMismatch {
-    pub fn find(sizes: &[i64], element: Type, part: Type) -> Option<SliceMismatch> {
+    pub(crate) fn find(sizes: &[i64], element: Type, part: Type) -> Option<SliceMismatch> {
         if part.rank() > sizes.len() {
             Some(SliceMismatch::Rank)
         } else if sizes != part.shape() && dropped_dims(sizes, part.shape()).is_none() {

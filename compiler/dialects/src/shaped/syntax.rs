@@ -21,11 +21,11 @@ pub(crate) struct Indexed {
 }
 
 impl Indexed {
-    pub fn parse(p: &mut Parser<'_>) -> Result<Indexed> {
+    pub(crate) fn parse(p: &mut Parser<'_>) -> Result<Indexed> {
         Ok(Indexed { base: p.operand()?, indices: p.operand_list(Delimiter::Square)? })
     }
 
-    pub fn resolve(&self, state: &mut OpState, ty: Type) {
+    pub(crate) fn resolve(&self, state: &mut OpState, ty: Type) {
         state.operand(self.base, ty);
         state.operands_of(&self.indices, Type::index());
     }

@@ -6,7 +6,7 @@ use rilm_syntax::Hooks;
 
 use super::query::{is_a, last_op};
 
-pub fn register(hooks: &mut Hooks) {
+pub(crate) fn register(hooks: &mut Hooks) {
     hooks.checks.functions.push(("PointerLikeType", Function::TypeTest(is_pointer_like)));
     hooks.op("atomic.read").verify(read);
     hooks.op("atomic.write").verify(write);
@@ -15,16 +15,16 @@ pub fn register(hooks: &mut Hooks) {
 }
 
 /// A type that we have no definition of, such as Flang's references, may be one.
-pub fn is_pointer_like(ty: Type) -> bool {
+pub(crate) fn is_pointer_like(ty: Type) -> bool {
     ty.is_memref() || is_a(ty, "llvm.ptr") || matches!(ty.kind(), TypeKind::Opaque { .. })
 }
 
 /// What a pointer-like type says that it points to.
-pub fn pointee(ty: Type) -> Option<Type> {
+pub(crate) fn pointee(ty: Type) -> Option<Type> {
     ty.is_memref().then(|| ty.element())
 }
 
-pub fn read(op: Op<'_>) -> Verdict {
+pub(crate) fn read(op: Op<'_>) -> Verdict {
     ensure_plain!(
         op,
         op.operand(0) != op.operand(1),
@@ -33,13 +33,13 @@ pub fn read(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
-pub fn write(op: Op<'_>) -> Verdict {
+pub(crate) fn write(op: Op<'_>) -> Verdict {
     let fits = pointee(op.operand(0).ty()).is_none_or(|ty| ty == op.operand(1).ty());
     ensure_plain!(op, fits, "address must dereference to value type");
     Ok(())
 }
 
-pub fn update(op: Op<'_>) -> Verdict {
+pub(crate) fn update(op: Op<'_>) -> Verdict {
     let arguments = op.region(0).args();
     ensure_plain!(op, arguments.len() == 1, "the region must accept exactly one argument");
     ensure_plain!(
@@ -61,7 +61,7 @@ fn update_region(op: Op<'_>) -> Verdict {
     Ok(())
 }
 
-pub fn capture(op: Op<'_>) -> Verdict {
+pub(crate) fn capture(op: Op<'_>) -> Verdict {
     let children: Vec<_> = op.children().collect();
     let &[first, second, _] = children.as_slice() else {
         return Err(

@@ -7,7 +7,12 @@ use super::function;
 
 /// The op called `kind` that the attribute `attr` names, as a reference or as a string.
 /// `missing` words the error from the symbol's name.
-pub fn resolve<'m>(op: Op<'m>, attr: &'static str, kind: &str, missing: impl FnOnce(&str) -> Error) -> Result<Op<'m>> {
+pub(crate) fn resolve<'m>(
+    op: Op<'m>,
+    attr: &'static str,
+    kind: &str,
+    missing: impl FnOnce(&str) -> Error,
+) -> Result<Op<'m>> {
     let as_reference = |attr: &Attr| attr.as_bytes().map_or_else(|| attr.clone(), Attr::symbol_ref);
     let reference = op.attr(attr).map(as_reference);
     let reference = reference.as_ref();
@@ -19,7 +24,7 @@ pub fn resolve<'m>(op: Op<'m>, attr: &'static str, kind: &str, missing: impl FnO
 }
 
 /// A call whose `callee` is an op called `kind`, and whose operands are all arguments.
-pub fn verify(op: Op<'_>, kind: &str) -> Verdict {
+pub(crate) fn verify(op: Op<'_>, kind: &str) -> Verdict {
     let callee = resolve(op, "callee", kind, |name| op.error(format!("'{name}' does not reference a valid function")))?;
     let Some((inputs, results)) = function::signature(callee) else { return Ok(()) };
     verify_types(op, op.operands(), inputs, results).map_err(|error| {
@@ -28,7 +33,7 @@ pub fn verify(op: Op<'_>, kind: &str) -> Verdict {
     })
 }
 
-pub fn verify_types(op: Op<'_>, arguments: Values<'_>, inputs: &[Type], results: &[Type]) -> Verdict {
+pub(crate) fn verify_types(op: Op<'_>, arguments: Values<'_>, inputs: &[Type], results: &[Type]) -> Verdict {
     ensure!(op, arguments.len() == inputs.len(), "incorrect number of operands for callee");
     if let Some((index, found, expected)) = super::first_mismatch(arguments.types(), inputs.iter().copied()) {
         let message = format!(

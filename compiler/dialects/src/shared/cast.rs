@@ -3,10 +3,10 @@
 use rilm_ir::print::quoted;
 use rilm_ir::{Op, Type, Verdict, bail, ensure};
 
-pub const INTERFACE: &str = "CastOpInterface";
+pub(crate) const INTERFACE: &str = "CastOpInterface";
 
 /// `compatible` is given the types of the first operand and the first result.
-pub fn verify(op: Op<'_>, compatible: impl FnOnce(Type, Type) -> bool) -> Verdict {
+pub(crate) fn verify(op: Op<'_>, compatible: impl FnOnce(Type, Type) -> bool) -> Verdict {
     ensure!(op, !op.results().is_empty(), "expected at least one result for cast operation");
     let to = op.result(0).ty();
     if op.operands().types().next().is_some_and(|from| from.is_wildcard() || compatible(from, to)) {

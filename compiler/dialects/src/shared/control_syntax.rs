@@ -4,7 +4,7 @@ use rilm_ir::{Op, Region, Result, Span, Type, Values};
 use rilm_syntax::{Argument, OpState, Operand, Parser, Print, Printer, RegionStyle, TokenKind};
 
 /// `prefix(%argument = %init, ...)`, or nothing if there are none.
-pub fn print_initializers(p: &mut Printer<'_>, prefix: &str, arguments: Values<'_>, inits: Values<'_>) {
+pub(crate) fn print_initializers(p: &mut Printer<'_>, prefix: &str, arguments: Values<'_>, inits: Values<'_>) {
     if inits.is_empty() {
         return;
     }
@@ -19,12 +19,12 @@ pub fn print_initializers(p: &mut Printer<'_>, prefix: &str, arguments: Values<'
 type Typing = (&'static [Type], &'static [Type]);
 
 /// The inputs and results of `(inputs) -> results`.
-pub fn parse_function_type(p: &mut Parser<'_>) -> Result<Typing> {
+pub(crate) fn parse_function_type(p: &mut Parser<'_>) -> Result<Typing> {
     Ok(p.type_of_class("builtin.function", |ty| ty.signature().is_some())?.signature().unwrap_or_default())
 }
 
 /// Adds `operands` and results of these types to the op. If the counts differ, the error is at `at`.
-pub fn apply_typing(
+pub(crate) fn apply_typing(
     p: &Parser<'_>,
     state: &mut OpState,
     operands: &[Operand],
@@ -42,7 +42,7 @@ pub fn apply_typing(
 }
 
 /// `(%a = %x) : (inputs) -> results { ... } do { ... }`.
-pub fn parse_while(p: &mut Parser<'_>, state: &mut OpState) -> Result {
+pub(crate) fn parse_while(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     let (mut arguments, inits) = p.optional_assignment_list()?.unwrap_or_default();
     let at = p.span();
     p.expect(TokenKind::Colon)?;
@@ -55,7 +55,7 @@ pub fn parse_while(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     p.optional_dict_with_keyword(&mut state.attrs)
 }
 
-pub fn print_while(p: &mut Printer<'_>, op: Op<'_>) {
+pub(crate) fn print_while(p: &mut Printer<'_>, op: Op<'_>) {
     print_initializers(p, " ", op.region(0).args(), op.operands());
     p.str(" : ");
     p.functional_type(op.operands().types(), op.results().types());
@@ -67,7 +67,7 @@ pub fn print_while(p: &mut Printer<'_>, op: Op<'_>) {
 }
 
 /// `{ ... }`, any `else { ... }`, and attributes. With `terminate`, the regions get the implicit terminator.
-pub fn parse_branches(p: &mut Parser<'_>, state: &mut OpState, terminate: bool) -> Result {
+pub(crate) fn parse_branches(p: &mut Parser<'_>, state: &mut OpState, terminate: bool) -> Result {
     let branch = |p: &mut Parser<'_>, state: &mut OpState| {
         p.region(state, &[]).map(|region| terminate.then(|| p.ensure_terminator(state, region)))
     };
@@ -81,7 +81,7 @@ pub fn parse_branches(p: &mut Parser<'_>, state: &mut OpState, terminate: bool) 
 }
 
 /// What [`parse_branches`] reads, after a space.
-pub fn print_branches(p: &mut Printer<'_>, op: Op<'_>, style: RegionStyle) {
+pub(crate) fn print_branches(p: &mut Printer<'_>, op: Op<'_>, style: RegionStyle) {
     p.str(" ");
     p.region(op.region(0), style);
     if !op.region(1).is_empty() {
@@ -92,25 +92,25 @@ pub fn print_branches(p: &mut Printer<'_>, op: Op<'_>, style: RegionStyle) {
 }
 
 /// A region that gets the op's implicit terminator, and the attributes after it.
-pub fn parse_terminated_body(p: &mut Parser<'_>, state: &mut OpState, arguments: &[Argument]) -> Result {
+pub(crate) fn parse_terminated_body(p: &mut Parser<'_>, state: &mut OpState, arguments: &[Argument]) -> Result {
     let body = p.region(state, arguments)?;
     p.ensure_terminator(state, body);
     p.optional_dict(&mut state.attrs)
 }
 
 /// Hides the arguments of a region, and its terminator if the op has no results.
-pub fn yielding_style(op: Op<'_>) -> RegionStyle {
+pub(crate) fn yielding_style(op: Op<'_>) -> RegionStyle {
     RegionStyle::WITHOUT_ARGUMENTS.with_terminators(!op.results().is_empty())
 }
 
 /// A space and a region in the [`yielding_style`].
-pub fn print_yielding(p: &mut Printer<'_>, op: Op<'_>, region: Region<'_>) {
+pub(crate) fn print_yielding(p: &mut Printer<'_>, op: Op<'_>, region: Region<'_>) {
     p.str(" ");
     p.region(region, yielding_style(op));
 }
 
 /// ` -> (types)`, or nothing.
-pub fn print_result_list(p: &mut Printer<'_>, op: Op<'_>) {
+pub(crate) fn print_result_list(p: &mut Printer<'_>, op: Op<'_>) {
     if !op.results().is_empty() {
         p.delimited(" -> (", op.results().types(), ")", |p, ty| p.ty(ty));
     }

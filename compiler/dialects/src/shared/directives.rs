@@ -19,7 +19,7 @@ pub(super) fn register(hooks: &mut Hooks) {
 
 /// `[1, %n, [4]]`: constants and values, of which those in brackets are scalable.
 #[derive(Default)]
-pub struct IndexList {
+pub(crate) struct IndexList {
     /// [`DYNAMIC`] where a value stands.
     pub constants: Vec<i64>,
     pub operands: Vec<Operand>,
@@ -32,7 +32,12 @@ impl IndexList {
     const EXPECTED: &str = "expected SSA value or integer";
 
     /// `op_name` is the span of the op's name, where MLIR reports a second error.
-    pub fn parse(p: &mut Parser<'_>, op_name: Span, delimiter: Delimiter, with_types: bool) -> Result<IndexList> {
+    pub(crate) fn parse(
+        p: &mut Parser<'_>,
+        op_name: Span,
+        delimiter: Delimiter,
+        with_types: bool,
+    ) -> Result<IndexList> {
         let mut list = IndexList::default();
         let read = p.each_in_list(delimiter, " in dynamic index list", |p| list.parse_item(p, op_name, with_types));
         read.map(|()| list).map_err(|error| {
@@ -57,7 +62,13 @@ impl IndexList {
 }
 
 /// Prints the items of an [`IndexList`], without the brackets around them. `scalable` may be empty.
-pub fn print_indices(p: &mut Printer<'_>, constants: &[i64], values: Values<'_>, scalable: &[i64], with_types: bool) {
+pub(crate) fn print_indices(
+    p: &mut Printer<'_>,
+    constants: &[i64],
+    values: Values<'_>,
+    scalable: &[i64],
+    with_types: bool,
+) {
     let mut values = values.iter();
     p.list(constants.iter().enumerate(), |p, (position, &constant)| {
         let is_scalable = scalable.get(position).is_some_and(|&flag| flag != 0);
@@ -95,7 +106,7 @@ impl Extras {
 }
 
 /// `custom<DynamicIndexList>`, for directives that build on it.
-pub fn parse_index_list_slots(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {
+pub(crate) fn parse_index_list_slots(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Result {
     let extras = Extras::of(slots.kinds);
     let delimiter = if extras.in_parentheses { Delimiter::Paren } else { Delimiter::Square };
     let list = IndexList::parse(p, slots.name_span(), delimiter, extras.types.is_some())?;
@@ -111,7 +122,7 @@ pub fn parse_index_list_slots(p: &mut Parser<'_>, slots: &mut Slots<'_>) -> Resu
     Ok(())
 }
 
-pub fn print_index_list_parts(p: &mut Printer<'_>, parts: Parts<'_>) {
+pub(crate) fn print_index_list_parts(p: &mut Printer<'_>, parts: Parts<'_>) {
     let extras = Extras::of(parts.kinds);
     let array = |slot: Option<usize>| slot.and_then(|slot| parts.attr(slot)?.as_dense_array()).unwrap_or_default();
     p.str(if extras.in_parentheses { "(" } else { "[" });

@@ -5,9 +5,9 @@ use rilm_ir::{Code, Op, Values, Verdict};
 use super::first_mismatch;
 use super::query::last_op;
 
-pub const INTERFACE: &str = "LoopLikeOpInterface";
+pub(crate) const INTERFACE: &str = "LoopLikeOpInterface";
 
-pub struct Carried<'m> {
+pub(crate) struct Carried<'m> {
     pub inits: Values<'m>,
     /// The arguments of the body that hold them.
     pub arguments: Values<'m>,
@@ -18,7 +18,7 @@ pub struct Carried<'m> {
 
 impl<'m> Carried<'m> {
     /// A loop with one block, whose first `counters` arguments are induction variables.
-    pub fn of(op: Op<'m>, inits: Values<'m>, counters: usize) -> Carried<'m> {
+    pub(crate) fn of(op: Op<'m>, inits: Values<'m>, counters: usize) -> Carried<'m> {
         Carried {
             inits,
             arguments: op.region(0).args().slice(counters..),
@@ -27,7 +27,7 @@ impl<'m> Carried<'m> {
         }
     }
 
-    pub fn verify(&self, op: Op<'_>) -> Verdict {
+    pub(crate) fn verify(&self, op: Op<'_>) -> Verdict {
         self.fault().map_or(Ok(()), |message| Err(op.error(message).with_code(Code::TypeMismatch)))
     }
 

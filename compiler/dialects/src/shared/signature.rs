@@ -12,7 +12,7 @@ use super::syntax::print_symbol_name;
 const SHOWN: [&str; 5] = [NAME, VISIBILITY, TYPE, ARGUMENT_ATTRS, RESULT_ATTRS];
 
 #[derive(Default)]
-pub struct Signature {
+pub(crate) struct Signature {
     pub arguments: Vec<Argument>,
     /// The arguments end in `...`.
     pub variadic: bool,
@@ -22,7 +22,7 @@ pub struct Signature {
 
 impl Signature {
     /// `(arguments)` and any `-> results`. Either all arguments have names, or none has.
-    pub fn parse(p: &mut Parser<'_>, allow_variadic: bool) -> Result<Signature> {
+    pub(crate) fn parse(p: &mut Parser<'_>, allow_variadic: bool) -> Result<Signature> {
         let mut signature = Signature::default();
         p.each_in_list(Delimiter::Paren, "", |p| signature.parse_argument(p, allow_variadic))?;
         if p.eat(TokenKind::Arrow) {
@@ -55,7 +55,7 @@ impl Signature {
     }
 
     /// One type, or types with their attributes in parentheses.
-    pub fn parse_results(&mut self, p: &mut Parser<'_>) -> Result {
+    pub(crate) fn parse_results(&mut self, p: &mut Parser<'_>) -> Result {
         if !p.at(TokenKind::LParen) {
             self.results.push(p.ty()?);
             return Ok(());
@@ -66,12 +66,12 @@ impl Signature {
         })
     }
 
-    pub fn inputs(&self) -> Vec<Type> {
+    pub(crate) fn inputs(&self) -> Vec<Type> {
         self.arguments.iter().map(|argument| argument.ty).collect()
     }
 
     /// Gives the op the attributes of its arguments and results, if there are any.
-    pub fn add_attrs(&self, state: &mut OpState) {
+    pub(crate) fn add_attrs(&self, state: &mut OpState) {
         let arguments: Vec<_> = self.arguments.iter().map(|argument| &argument.attrs).collect();
         for (name, lists) in [(ARGUMENT_ATTRS, arguments), (RESULT_ATTRS, self.result_attrs.iter().collect())] {
             if lists.iter().any(|attrs| !attrs.is_empty()) {
@@ -81,7 +81,7 @@ impl Signature {
     }
 
     /// Adds the body to the op, which is an empty region where the text has none.
-    pub fn parse_body(&self, p: &mut Parser<'_>, state: &mut OpState) -> Result {
+    pub(crate) fn parse_body(&self, p: &mut Parser<'_>, state: &mut OpState) -> Result {
         let start = p.span();
         match p.optional_region(state, &self.arguments)? {
             Some(body) if p.module.region(body).is_empty() => {
@@ -105,12 +105,12 @@ fn parse_name(p: &mut Parser<'_>, state: &mut OpState) -> Result {
 }
 
 /// A whole function of the builtin function type.
-pub fn parse_function(p: &mut Parser<'_>, state: &mut OpState) -> Result {
+pub(crate) fn parse_function(p: &mut Parser<'_>, state: &mut OpState) -> Result {
     parse_function_as(p, state, |signature| Type::function(signature.inputs(), signature.results.as_slice()))
 }
 
 /// A whole function, whose type `make_type` gives.
-pub fn parse_function_as(
+pub(crate) fn parse_function_as(
     p: &mut Parser<'_>,
     state: &mut OpState,
     make_type: impl FnOnce(&Signature) -> Type,
@@ -132,7 +132,7 @@ pub fn parse_function_as(
 }
 
 /// ` private @name`.
-pub fn print_name(p: &mut Printer<'_>, op: Op<'_>) {
+pub(crate) fn print_name(p: &mut Printer<'_>, op: Op<'_>) {
     if let Some(visibility) = op.attr(VISIBILITY).and_then(Attr::as_str) {
         write!(p, " {visibility}");
     }
@@ -140,7 +140,7 @@ pub fn print_name(p: &mut Printer<'_>, op: Op<'_>) {
 }
 
 /// `(arguments)` and any ` -> results`. The arguments have names if the op has a body.
-pub fn print_signature(p: &mut Printer<'_>, op: Op<'_>, inputs: &[Type], variadic: bool, results: &[Type]) {
+pub(crate) fn print_signature(p: &mut Printer<'_>, op: Op<'_>, inputs: &[Type], variadic: bool, results: &[Type]) {
     p.str("(");
     p.list(inputs.iter().enumerate(), |p, (index, &ty)| {
         let attrs = dict_at(op, ARGUMENT_ATTRS, index);
@@ -174,7 +174,7 @@ fn print_results(p: &mut Printer<'_>, op: Op<'_>, results: &[Type]) {
 }
 
 /// A space and the body, if there is one.
-pub fn print_body(p: &mut Printer<'_>, op: Op<'_>) {
+pub(crate) fn print_body(p: &mut Printer<'_>, op: Op<'_>) {
     if op.body().is_some() {
         p.str(" ");
         p.region(op.region(0), RegionStyle::WITHOUT_ARGUMENTS);
@@ -182,7 +182,7 @@ pub fn print_body(p: &mut Printer<'_>, op: Op<'_>) {
 }
 
 /// What [`parse_function`] reads.
-pub fn print_function(p: &mut Printer<'_>, op: Op<'_>) {
+pub(crate) fn print_function(p: &mut Printer<'_>, op: Op<'_>) {
     let (inputs, results) = function::signature(op).unwrap_or_default();
     print_name(p, op);
     print_signature(p, op, inputs, false, results);

@@ -6,7 +6,7 @@ use super::query::numbers;
 use crate::shaped::checks::count_dynamic;
 
 /// That the attribute `statics` has `length` entries, and the operands `dynamics` fill its gaps. `what` is one entry.
-pub fn verify_list(op: Op<'_>, what: &str, length: usize, statics: &'static str, dynamics: &str) -> Verdict {
+pub(crate) fn verify_list(op: Op<'_>, what: &str, length: usize, statics: &'static str, dynamics: &str) -> Verdict {
     let numbers = numbers(op, statics);
     let message = match count_dynamic(numbers) {
         _ if numbers.len() != length => format!("expected {length} {what} values, got {}", numbers.len()),
@@ -17,7 +17,7 @@ pub fn verify_list(op: Op<'_>, what: &str, length: usize, statics: &'static str,
 }
 
 /// The lists have an entry for each dimension of `dest`, or else of `source`.
-pub fn verify(op: Op<'_>) -> Verdict {
+pub(crate) fn verify(op: Op<'_>) -> Verdict {
     if op.is("memref.reinterpret_cast") {
         return verify_lengths(op, 1, op.result(0).ty().rank());
     }

@@ -9,7 +9,7 @@ use super::first_mismatch;
 use super::query::{is_opaque, last_op, numbers};
 
 /// `^block` and any `(%a : i32)`, into a slot of successors and the slot of types two after it. Returns the operands.
-pub fn parse_destination(p: &mut Parser<'_>, slots: &mut Slots<'_>, slot: usize) -> Result<Vec<Operand>> {
+pub(crate) fn parse_destination(p: &mut Parser<'_>, slots: &mut Slots<'_>, slot: usize) -> Result<Vec<Operand>> {
     slots.add_successor(slot, p.successor()?);
     if !p.eat(TokenKind::LParen) {
         return Ok(Vec::new());
@@ -20,14 +20,14 @@ pub fn parse_destination(p: &mut Parser<'_>, slots: &mut Slots<'_>, slot: usize)
 }
 
 /// Stores the cases' values, which have the type in slot 0.
-pub fn set_case_values(slots: &mut Slots<'_>, slot: usize, values: Vec<i64>) {
+pub(crate) fn set_case_values(slots: &mut Slots<'_>, slot: usize, values: Vec<i64>) {
     if let Some(flag) = slots.ty(0).filter(|flag| flag.is_int() && !values.is_empty()) {
         slots.set_attr(slot, Attr::dense(Dense::from_ints(Type::vector(&[values.len() as i64], flag), values)));
     }
 }
 
 /// The op has a default region and one for each of its `cases`, which give its results to the op called `terminator`.
-pub fn verify_case_regions(op: Op<'_>, terminator: &str) -> Verdict {
+pub(crate) fn verify_case_regions(op: Op<'_>, terminator: &str) -> Verdict {
     let (cases, regions) = (numbers(op, "cases"), op.regions().len() - 1);
     ensure!(op, cases.len() == regions, "has {regions} case regions but {} case values", cases.len());
     if let Some(repeated) = cases.iter().duplicates().next() {

@@ -2,8 +2,8 @@
 
 use rilm_ir::{Code, Flag, Focus, Op, Verdict, bail, ensure};
 
-pub const NAME: &str = "sym_name";
-pub const VISIBILITY: &str = "sym_visibility";
+pub(crate) const NAME: &str = "sym_name";
+pub(crate) const VISIBILITY: &str = "sym_visibility";
 
 /// The dialects in which a function without a body declares a symbol that is defined elsewhere.
 const DECLARING_DIALECTS: [&str; 4] = ["func", "async", "ml_program", "shape"];
@@ -16,7 +16,7 @@ fn is_declaration(op: Op<'_>) -> bool {
     op.body().is_none() && op.implements("FunctionOpInterface") && DECLARING_DIALECTS.contains(&op.def().dialect())
 }
 
-pub fn verify(op: Op<'_>) -> Verdict {
+pub(crate) fn verify(op: Op<'_>) -> Verdict {
     verify_parts(op).map_err(|error| error.with_code(Code::Symbol))
 }
 
@@ -50,7 +50,7 @@ fn verify_parts(op: Op<'_>) -> Verdict {
 }
 
 /// The shape of a symbol table. The verifier's driver sees to it that its names are distinct.
-pub fn verify_table(op: Op<'_>) -> Verdict {
+pub(crate) fn verify_table(op: Op<'_>) -> Verdict {
     ensure!(op, op.regions().len() == 1, "Operations with a 'SymbolTable' must have exactly one region");
     ensure!(op, op.region(0).blocks().len() == 1, "Operations with a 'SymbolTable' must have exactly one block");
     Ok(())

@@ -11,7 +11,7 @@ macro_rules! result_names {
 pub(crate) use result_names;
 
 /// Gives each op the verifier beside it.
-pub fn verifiers(hooks: &mut Hooks, table: &[(&'static str, rilm_ir::Check)]) {
+pub(crate) fn verifiers(hooks: &mut Hooks, table: &[(&'static str, rilm_ir::Check)]) {
     for &(name, check) in table {
         hooks.op(name).verify(check);
     }

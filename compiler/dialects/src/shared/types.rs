@@ -4,17 +4,17 @@ use rilm_ir::{Attr, Catalog, Instance, Type, TypeKind};
 use rilm_syntax::AttrPrinter;
 
 /// `None` if no dialect has a type of this name.
-pub fn dialect_type(catalog: &'static dyn Catalog, name: &str, params: Vec<Attr>) -> Option<Type> {
+pub(crate) fn dialect_type(catalog: &'static dyn Catalog, name: &str, params: Vec<Attr>) -> Option<Type> {
     Some(Type::new(TypeKind::Dialect(Instance { def: catalog.type_def(name)?, params })))
 }
 
 /// For a type whose parameters start with its sizes and its element type.
-pub fn sizes_and_element(it: &Instance) -> Option<(Option<&[i64]>, Type)> {
+pub(crate) fn sizes_and_element(it: &Instance) -> Option<(Option<&[i64]>, Type)> {
     Some((it.params.first()?.as_dense_array(), it.params.get(1)?.as_type()?))
 }
 
 /// `<2x3xf32>` for such a type, with any further parameters before the `>`.
-pub fn print_shaped(p: &mut AttrPrinter, it: &Instance) {
+pub(crate) fn print_shaped(p: &mut AttrPrinter, it: &Instance) {
     let Some((Some(sizes), element)) = sizes_and_element(it) else { return };
     p.str("<");
     p.dimensions(sizes);
@@ -28,6 +28,6 @@ pub fn print_shaped(p: &mut AttrPrinter, it: &Instance) {
 }
 
 /// A tensor type, which has no rank without a shape.
-pub fn tensor_of(shape: Option<&[i64]>, element: Type) -> Type {
+pub(crate) fn tensor_of(shape: Option<&[i64]>, element: Type) -> Type {
     shape.map_or_else(|| Type::new(TypeKind::UnrankedTensor { element }), |shape| Type::tensor(shape, element))
 }

@@ -34,7 +34,7 @@ fn list(it: &Instance, name: &str) -> Option<Vec<i64>> {
 
 impl Layout {
     /// That of a layout or a slice of one.
-    pub fn of(attr: &Attr) -> Option<Layout> {
+    pub(super) fn of(attr: &Attr) -> Option<Layout> {
         let Some(slice) = attr.instance_of("xegpu.slice") else {
             let it = attr.instance_of(NAME)?;
             let [subgroups, subgroup_data, instruction_data, lanes, lane_data, _] =
@@ -50,11 +50,11 @@ impl Layout {
         Some(it)
     }
 
-    pub fn rank(&self) -> usize {
+    pub(super) fn rank(&self) -> usize {
         self.subgroups.len().max(self.instruction_data.len()).max(self.lanes.len())
     }
 
-    pub fn distributes(&self, shape: &[i64]) -> bool {
+    pub(super) fn distributes(&self, shape: &[i64]) -> bool {
         let of_subgroup = share(shape, &self.subgroups, &self.subgroup_data, true);
         let of_instruction = of_subgroup.and_then(|shape| share(&shape, &[], &self.instruction_data, false));
         of_instruction.and_then(|shape| share(&shape, &self.lanes, &self.lane_data, false)).is_some()

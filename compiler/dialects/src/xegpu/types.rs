@@ -41,7 +41,7 @@ pub(super) struct Descriptor {
 
 impl Descriptor {
     /// That of any other type has the defaults.
-    pub fn of(ty: Type) -> Descriptor {
+    pub(super) fn of(ty: Type) -> Descriptor {
         Descriptor::of_instance(ty.instance_of("xegpu.tensor_desc"))
     }
 

@@ -4,7 +4,7 @@ use rilm_ir::Diagnostic;
 use rilm_syntax::{Chunk, Options, PrintOptions, Source, print_module};
 
 /// The diagnostics, and every op with its place and what its operands name.
-pub fn observed(chunk: &Chunk) -> (Vec<Diagnostic>, Vec<String>) {
+pub(crate) fn observed(chunk: &Chunk) -> (Vec<Diagnostic>, Vec<String>) {
     let mut ops = Vec::new();
     chunk.module().root().walk(&mut |op| {
         let targets = (0..op.operands().len())
@@ -19,6 +19,6 @@ pub fn observed(chunk: &Chunk) -> (Vec<Diagnostic>, Vec<String>) {
     (chunk.diagnostics().iter().map(|found| Diagnostic { op: None, ..found.clone() }).collect(), ops)
 }
 
-pub fn cold(source: &Source) -> Chunk {
+pub(crate) fn cold(source: &Source) -> Chunk {
     Chunk::new(rilm_dialects::registry(), Source::new(source.bytes(source.span()).into_owned()), Options::RECOVERING)
 }

@@ -34,7 +34,7 @@ pub(super) struct RunLines {
 }
 
 impl RunLines {
-    pub fn none() -> Self {
+    pub(super) fn none() -> Self {
         Self {
             first: None,
             file_checks: vec![Options::default()],
@@ -43,7 +43,7 @@ impl RunLines {
         }
     }
 
-    pub fn read(text: &str) -> Self {
+    pub(super) fn read(text: &str) -> Self {
         let statements = script::parse(text).unwrap_or_default();
         let first = statements.iter().find(|statement| statement.keyword == Keyword::Run).map(|run| run.range.clone());
         let Some(commands) = commands(&statements).filter(|commands| !commands.is_empty()) else {

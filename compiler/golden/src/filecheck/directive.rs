@@ -84,7 +84,7 @@ pub(crate) struct Scanner<'a, 'p> {
 }
 
 impl<'a, 'p> Scanner<'a, 'p> {
-    pub fn new(text: &'a [u8], prefixes: &[&'p str], comments: &[&'p str]) -> Self {
+    pub(crate) fn new(text: &'a [u8], prefixes: &[&'p str], comments: &[&'p str]) -> Self {
         let all = prefixes.iter().map(|name| (name, false)).chain(comments.iter().map(|name| (name, true)));
         let prefixes = all.filter(|(name, _)| !name.is_empty()).map(|(&name, is_comment)| {
             let finder = Finder::new(name);

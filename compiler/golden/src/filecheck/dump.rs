@@ -50,7 +50,7 @@ pub(super) enum Outcome {
 }
 
 impl Outcome {
-    pub fn is_error(self) -> bool {
+    pub(super) fn is_error(self) -> bool {
         !matches!(self, Self::Matched | Self::Discarded | Self::Absent)
     }
 
@@ -77,7 +77,7 @@ pub(super) struct Mark {
 }
 
 impl Mark {
-    pub fn new(pattern: &Pattern<'_>, outcome: Outcome, range: Range<usize>, note: Option<String>) -> Self {
+    pub(super) fn new(pattern: &Pattern<'_>, outcome: Outcome, range: Range<usize>, note: Option<String>) -> Self {
         Self { kind: pattern.kind(), origin: pattern.origin, outcome, range, note }
     }
 

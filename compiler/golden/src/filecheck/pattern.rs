@@ -62,7 +62,7 @@ pub(super) struct Substitution<'a> {
 }
 
 impl<'a> Substitution<'a> {
-    pub fn text(&self, variables: &Variables<'a>) -> Result<Cow<'a, [u8]>, Vec<SyntaxError<'a>>> {
+    pub(super) fn text(&self, variables: &Variables<'a>) -> Result<Cow<'a, [u8]>, Vec<SyntaxError<'a>>> {
         match self.number.as_deref() {
             Some((expression, format)) => Ok(expression.render(*format, variables)?.into_bytes().into()),
             None => variables
@@ -99,7 +99,7 @@ pub(super) struct Pattern<'a> {
 }
 
 impl<'a> Pattern<'a> {
-    pub fn parse(
+    pub(super) fn parse(
         mut directive: Directive<'a>,
         origin: Origin,
         options: &Options,
@@ -134,11 +134,11 @@ impl<'a> Pattern<'a> {
         Ok(pattern)
     }
 
-    pub fn kind(&self) -> Kind {
+    pub(super) fn kind(&self) -> Kind {
         self.directive.kind
     }
 
-    pub fn has_string_definition_or_any_use(&self) -> bool {
+    pub(super) fn has_string_definition_or_any_use(&self) -> bool {
         !self.substitutions.is_empty() || self.definitions.iter().any(|definition| definition.format.is_none())
     }
 

@@ -28,11 +28,11 @@ pub(super) struct Attempt<'a, 'm> {
 }
 
 impl Attempt<'_, '_> {
-    pub fn range(&self) -> Option<Range<usize>> {
+    pub(super) fn range(&self) -> Option<Range<usize>> {
         self.found.as_ref().map(|found| found.range.clone())
     }
 
-    pub fn holes(&self) -> SmallVec<[&[u8]; 4]> {
+    pub(super) fn holes(&self) -> SmallVec<[&[u8]; 4]> {
         self.texts.iter().map(|text| text.as_deref().unwrap_or_default()).collect()
     }
 
@@ -83,12 +83,12 @@ pub(super) struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(options: &'a Options, input: &'a Source, messages: Messages<'a>) -> Self {
+    pub(super) fn new(options: &'a Options, input: &'a Source, messages: Messages<'a>) -> Self {
         Self { options, input, messages, marks: Vec::new(), latest: 0 }
     }
 
     /// The attempt had to find something.
-    pub fn expected(&mut self, attempt: &Attempt<'_, '_>) {
+    pub(super) fn expected(&mut self, attempt: &Attempt<'_, '_>) {
         if attempt.found.is_none() {
             self.record(attempt, Outcome::Missing);
             self.suggest(attempt);
@@ -98,7 +98,7 @@ impl<'a> Report<'a> {
     }
 
     /// The attempt had to find nothing.
-    pub fn excluded(&mut self, attempt: &Attempt<'_, '_>) {
+    pub(super) fn excluded(&mut self, attempt: &Attempt<'_, '_>) {
         if attempt.found.is_some() {
             self.record(attempt, Outcome::Forbidden);
         } else if self.options.very_verbose || !attempt.errors.is_empty() {
@@ -107,7 +107,7 @@ impl<'a> Report<'a> {
     }
 
     /// A `CHECK-DAG` found text that an `earlier` one has taken.
-    pub fn discarded(&mut self, attempt: &Attempt<'_, '_>, earlier: Range<usize>) {
+    pub(super) fn discarded(&mut self, attempt: &Attempt<'_, '_>, earlier: Range<usize>) {
         if self.options.very_verbose {
             self.record(attempt, Outcome::Discarded);
             if self.prints_successes() {
@@ -116,7 +116,13 @@ impl<'a> Report<'a> {
         }
     }
 
-    pub fn wrong_line(&mut self, pattern: &Pattern<'_>, previous_end: usize, found: Range<usize>, line_breaks: usize) {
+    pub(super) fn wrong_line(
+        &mut self,
+        pattern: &Pattern<'_>,
+        previous_end: usize,
+        found: Range<usize>,
+        line_breaks: usize,
+    ) {
         let complaint = match (pattern.kind(), line_breaks) {
             (Kind::Same, _) => "is not on the same line as the previous match",
             (_, 0) => "is on the same line as previous match",
@@ -139,7 +145,7 @@ impl<'a> Report<'a> {
         }
     }
 
-    pub fn finish(mut self, passed: bool, check_file: &Source) {
+    pub(super) fn finish(mut self, passed: bool, check_file: &Source) {
         let when = self.options.dump_input();
         if when == DumpInput::Always || when == DumpInput::Fail && !passed {
             dump::write(&mut self.messages, self.input, check_file, &self.marks, self.options);

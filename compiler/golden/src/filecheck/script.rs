@@ -24,7 +24,7 @@ pub(super) fn implicit_source(pattern: &str) -> Source {
 }
 
 impl<'a> Script<'a> {
-    pub fn parse(
+    pub(super) fn parse(
         file: &'a Source,
         implicit: &'a [Source],
         options: &Options,

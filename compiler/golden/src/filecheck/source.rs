@@ -87,29 +87,29 @@ pub(super) struct Messages<'a> {
 }
 
 impl<'a> Messages<'a> {
-    pub fn new(log: &'a mut Vec<u8>, color: bool) -> Self {
+    pub(super) fn new(log: &'a mut Vec<u8>, color: bool) -> Self {
         Self { log, sources: Vec::new(), color }
     }
 
-    pub fn add_sources(&mut self, sources: impl IntoIterator<Item = &'a Source>) {
+    pub(super) fn add_sources(&mut self, sources: impl IntoIterator<Item = &'a Source>) {
         self.sources.extend(sources);
     }
 
-    pub fn bytes(&mut self, bytes: &[u8]) {
+    pub(super) fn bytes(&mut self, bytes: &[u8]) {
         self.log.push_str(bytes);
     }
 
-    pub fn line(&mut self, text: &str) {
+    pub(super) fn line(&mut self, text: &str) {
         self.log.push_str(text);
         self.log.push(b'\n');
     }
 
-    pub fn paint(&self, color: AnsiColor, text: &str) -> String {
+    pub(super) fn paint(&self, color: AnsiColor, text: &str) -> String {
         let style = if self.color { color.on_default().bold() } else { Style::new() };
         format!("{style}{text}{style:#}")
     }
 
-    pub fn syntax_error(&mut self, error: &SyntaxError<'_>) {
+    pub(super) fn syntax_error(&mut self, error: &SyntaxError<'_>) {
         match error.at {
             Some(at) => self.point_at(at, Severity::Error, &error.message),
             None => self.line(&format!("error: {}", error.message)),
@@ -117,7 +117,7 @@ impl<'a> Messages<'a> {
     }
 
     /// A message about the start of `place`, which is a slice of a source.
-    pub fn point_at(&mut self, place: &[u8], severity: Severity, message: &str) {
+    pub(super) fn point_at(&mut self, place: &[u8], severity: Severity, message: &str) {
         let holders = self.sources.iter().filter(|source| source.holds(place));
         // A slice may start where one source ends and the next allocation begins.
         if let Some(source) = holders.max_by_key(|source| source.text.as_ptr()) {
@@ -126,7 +126,7 @@ impl<'a> Messages<'a> {
         }
     }
 
-    pub fn underline(&mut self, source: &Source, range: Range<usize>, severity: Severity, message: &str) {
+    pub(super) fn underline(&mut self, source: &Source, range: Range<usize>, severity: Severity, message: &str) {
         let text = &source.text;
         let line_start = text[..range.start].rfind_byteset("\r\n").map_or(0, |at| at + 1);
         let line_end = text[range.start..].find_byteset("\r\n").map_or(text.len(), |at| range.start + at);

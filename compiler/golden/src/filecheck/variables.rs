@@ -22,7 +22,7 @@ pub(super) struct Variables<'a> {
 }
 
 impl<'a> Variables<'a> {
-    pub fn declare_string(&mut self, name: &'a [u8]) -> Parsed<'a, ()> {
+    pub(super) fn declare_string(&mut self, name: &'a [u8]) -> Parsed<'a, ()> {
         if self.declared_numbers.contains_key(name) {
             return Err(error_at(name, format!("numeric variable with name '{}' already exists", name.as_bstr())));
         }
@@ -30,7 +30,7 @@ impl<'a> Variables<'a> {
         Ok(())
     }
 
-    pub fn forget_locals(&mut self) {
+    pub(super) fn forget_locals(&mut self) {
         self.strings.retain(|name, _| name.starts_with(b"$"));
         self.numbers.retain(|name, _| name.starts_with(b"$"));
     }

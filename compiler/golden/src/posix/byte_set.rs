@@ -2,23 +2,23 @@
 pub(super) struct ByteSet([u64; 4]);
 
 impl ByteSet {
-    pub const ALL: Self = Self([u64::MAX; 4]);
-    pub const ALL_BUT_NEWLINE: Self = Self([!(1 << b'\n'), u64::MAX, u64::MAX, u64::MAX]);
+    pub(super) const ALL: Self = Self([u64::MAX; 4]);
+    pub(super) const ALL_BUT_NEWLINE: Self = Self([!(1 << b'\n'), u64::MAX, u64::MAX, u64::MAX]);
 
-    pub fn contains(&self, byte: u8) -> bool {
+    pub(super) fn contains(&self, byte: u8) -> bool {
         self.0[usize::from(byte >> 6)] >> (byte & 63) & 1 != 0
     }
 
-    pub fn insert(&mut self, byte: u8) {
+    pub(super) fn insert(&mut self, byte: u8) {
         self.0[usize::from(byte >> 6)] |= 1 << (byte & 63);
     }
 
-    pub fn without(self, other: Self) -> Self {
+    pub(super) fn without(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 
     /// How many bytes at the start of `text` are in the set.
-    pub fn span(&self, text: &[u8]) -> usize {
+    pub(super) fn span(&self, text: &[u8]) -> usize {
         let stop = match *self {
             Self::ALL_BUT_NEWLINE => memchr::memchr(b'\n', text),
             _ => text.iter().position(|&byte| !self.contains(byte)),

@@ -54,40 +54,40 @@ pub(crate) struct Regex {
 }
 
 impl Regex {
-    pub fn new(flags: Flags) -> Self {
+    pub(crate) fn new(flags: Flags) -> Self {
         Self { flags, ..Self::default() }
     }
 
-    pub fn push_literal(&mut self, text: &[u8]) {
+    pub(crate) fn push_literal(&mut self, text: &[u8]) {
         push_literal(&mut self.nodes, text, self.flags);
     }
 
     /// Appends `source` as a group of its own. The error is `regerror`'s text.
-    pub fn push_expression(&mut self, source: &[u8]) -> Result<(), &'static str> {
+    pub(crate) fn push_expression(&mut self, source: &[u8]) -> Result<(), &'static str> {
         parse::parse_into(source, self.flags, &mut self.nodes)
     }
 
-    pub fn push_hole(&mut self, index: usize) {
+    pub(crate) fn push_hole(&mut self, index: usize) {
         self.nodes.push(Node::Hole(index));
     }
 
     /// Starts a capture and returns its index.
-    pub fn open_capture(&mut self) -> usize {
+    pub(crate) fn open_capture(&mut self) -> usize {
         self.nodes.push(Node::Open(self.captures));
         self.captures += 1;
         self.captures - 1
     }
 
-    pub fn close_capture(&mut self, capture: usize) {
+    pub(crate) fn close_capture(&mut self, capture: usize) {
         self.nodes.push(Node::Close(capture));
     }
 
-    pub fn push_back_reference(&mut self, capture: usize) {
+    pub(crate) fn push_back_reference(&mut self, capture: usize) {
         self.nodes.push(Node::BackReference(capture));
     }
 
     /// Appends `source`, in which only the parts between `{{` and `}}` are expressions.
-    pub fn push_template(&mut self, mut source: &str) -> Result<(), String> {
+    pub(crate) fn push_template(&mut self, mut source: &str) -> Result<(), String> {
         while let Some((literal, rest)) = source.split_once("{{") {
             let (expression, rest) = rest.split_once("}}").ok_or("found start of regex with no end '}}'")?;
             self.push_literal(literal.as_bytes());
@@ -99,7 +99,7 @@ impl Regex {
     }
 
     /// Roughly what a match looks like: the fixed text, with one placeholder for each other piece.
-    pub fn sketch(&self, holes: &[&[u8]]) -> Vec<u8> {
+    pub(crate) fn sketch(&self, holes: &[&[u8]]) -> Vec<u8> {
         let pieces = self.nodes.iter().flat_map(|node| match node {
             Node::Literal(literal) => &literal[..],
             Node::Hole(index) => holes[*index],
@@ -109,7 +109,7 @@ impl Regex {
         pieces.copied().collect()
     }
 
-    pub fn is_match(&self, text: &str) -> bool {
+    pub(crate) fn is_match(&self, text: &str) -> bool {
         self.find(text.as_bytes(), &[]).is_some()
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Found {
 
 impl Regex {
     /// Searches `text`, with `holes` as the text of each hole.
-    pub fn find(&self, text: &[u8], holes: &[&[u8]]) -> Option<Found> {
+    pub(crate) fn find(&self, text: &[u8], holes: &[&[u8]]) -> Option<Found> {
         if let [Node::Literal(literal)] = &self.nodes[..] {
             let start = find_literal(text, literal)?;
             return Some(Found { range: start..start + literal.len(), captures: Captures::new() });

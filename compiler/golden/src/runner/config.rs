@@ -33,7 +33,7 @@ struct ProjectFile {
 
 impl Config {
     /// The configuration that holds in `folder`, which is absolute.
-    pub fn for_folder(folder: &Path) -> anyhow::Result<Self> {
+    pub(super) fn for_folder(folder: &Path) -> anyhow::Result<Self> {
         let Some(file) = rilm_files::project_file(folder) else {
             return Ok(Self::default());
         };

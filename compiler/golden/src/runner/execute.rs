@@ -46,7 +46,7 @@ impl From<std::io::Error> for Failure {
 }
 
 impl Execution<'_> {
-    pub fn run(&self) -> (Verdict, Option<Failure>) {
+    pub(super) fn run(&self) -> (Verdict, Option<Failure>) {
         self.judge().unwrap_or_else(|failure| (Verdict::Failed, Some(failure)))
     }
 

@@ -32,7 +32,7 @@ pub(super) struct Interpreter<'a> {
 
 impl<'a> Interpreter<'a> {
     /// `source` is the file that `%s` names, and `scratch` a folder for `%t` that need not exist yet.
-    pub fn new(test: &'a Test, source: &Path, scratch: &'a Path, tools: &'a dyn InProcess) -> Self {
+    pub(super) fn new(test: &'a Test, source: &Path, scratch: &'a Path, tools: &'a dyn InProcess) -> Self {
         let folder = test.path.parent().unwrap_or(&test.path);
         let name = test.path.file_name().unwrap_or_default().display().to_string();
         let text = |path: &Path| path.display().to_string();
@@ -51,7 +51,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Runs one RUN line. The error says which program failed, and how.
-    pub fn run_line(&mut self, line: &str) -> Result<(), String> {
+    pub(super) fn run_line(&mut self, line: &str) -> Result<(), String> {
         self.log.clear();
         if ["%t", "%T", "%/t", "%/T"].iter().any(|name| line.contains(name)) {
             fs::create_dir_all(self.scratch).map_err(|error| format!("cannot create a folder for %t: {error}"))?;

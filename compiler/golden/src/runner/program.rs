@@ -25,7 +25,7 @@ pub(super) struct Program<'a> {
 
 impl Program<'_> {
     /// An `Err` is no answer of the program's, so `not` does not turn it into a success.
-    pub fn run(&self, tools: &dyn InProcess) -> Result<Output, String> {
+    pub(super) fn run(&self, tools: &dyn InProcess) -> Result<Output, String> {
         let (name, arguments) = (&self.words[0], &self.words[1..]);
         let outcome = match (self.config.tools.get(name), name.as_str()) {
             (Some(path), _) => self.spawn(path, arguments),

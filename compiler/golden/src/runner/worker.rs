@@ -60,7 +60,7 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn start(mut command: Command) -> io::Result<Self> {
+    pub(super) fn start(mut command: Command) -> io::Result<Self> {
         let last_words = tempfile::tempfile()?;
         let (events, events_end) = io::pipe()?;
         let child = command
@@ -73,7 +73,7 @@ impl Worker {
     }
 
     /// After [`Verdict::TimedOut`] or [`Verdict::Crashed`], the worker is of no more use.
-    pub fn run(&mut self, job: &Job, limit: Duration) -> io::Result<(Verdict, Option<Failure>)> {
+    pub(super) fn run(&mut self, job: &Job, limit: Duration) -> io::Result<(Verdict, Option<Failure>)> {
         if let Some(stdin) = &self.child.stdin {
             // A worker that is gone shows below, as a crash.
             _ = send(stdin, job);

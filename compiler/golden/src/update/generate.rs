@@ -38,7 +38,7 @@ struct Values<'a> {
 type Replacement = (Range<usize>, String);
 
 impl<'a> Generator<'a> {
-    pub fn checks(&mut self, unit: &Unit) -> Vec<Check> {
+    pub(super) fn checks(&mut self, unit: &Unit) -> Vec<Check> {
         let source_names = SourceNames::new(unit.code.clone().map(|line| self.source.line(line)));
         let mut values = Values { source_names, ..Values::default() };
         let mut checks = Vec::new();

@@ -26,7 +26,7 @@ pub(crate) enum Observation {
 }
 
 impl Observation {
-    pub fn of(words: &[String], stdin: Vec<u8>, stderr: &[u8], working_dir: &Path) -> Option<Self> {
+    pub(crate) fn of(words: &[String], stdin: Vec<u8>, stderr: &[u8], working_dir: &Path) -> Option<Self> {
         let (tool, arguments) = tool_of(words);
         if tool != "FileCheck" {
             let verifies = arguments.iter().any(|argument| option_name(argument) == Some("verify-diagnostics"));

@@ -41,7 +41,7 @@ struct Definer<'a> {
 pub(super) struct SourceNames<'a>(FxHashMap<(&'a str, usize), VecDeque<Vec<&'a str>>>);
 
 impl<'a> SourceNames<'a> {
-    pub fn new(lines: impl Iterator<Item = &'a str>) -> Self {
+    pub(super) fn new(lines: impl Iterator<Item = &'a str>) -> Self {
         let mut definers: Vec<Definer<'a>> = Vec::new();
         let (mut known, mut open_parentheses) = (FxHashSet::default(), 0);
         for line in lines.map(code_of) {
@@ -75,7 +75,7 @@ impl<'a> SourceNames<'a> {
     }
 
     /// The names for the `count` values that a line of the output defines: those of the first such op that is left.
-    pub fn take(&mut self, line: &'a str, count: usize) -> Option<Vec<&'a str>> {
+    pub(super) fn take(&mut self, line: &'a str, count: usize) -> Option<Vec<&'a str>> {
         self.0.get_mut(&(kind_of(line), count))?.pop_front()
     }
 }

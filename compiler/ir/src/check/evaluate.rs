@@ -193,12 +193,12 @@ impl<'s, 'a> Evaluator<'s, 'a> {
         }
     }
 
-    pub fn ints(&mut self, list: &'a Term) -> Option<Vec<i64>> {
+    pub(super) fn ints(&mut self, list: &'a Term) -> Option<Vec<i64>> {
         let list = self.term(list);
         (0..list.size()?).map(|index| self.item(list, index).as_int()).collect()
     }
 
-    pub fn term(&mut self, term: &'a Term) -> Datum<'a> {
+    pub(super) fn term(&mut self, term: &'a Term) -> Datum<'a> {
         self.known(term).into()
     }
 

@@ -36,7 +36,7 @@ pub(crate) struct Passed(u64);
 impl Passed {
     /// Runs the check unless it is known to pass.
     #[inline]
-    pub fn once(&mut self, step: Step, check: impl FnOnce() -> Verdict) -> Verdict {
+    pub(crate) fn once(&mut self, step: Step, check: impl FnOnce() -> Verdict) -> Verdict {
         if self.0 >> step as u32 & 1 == 0 && reach::stays_put(check)? {
             self.0 |= 1 << step as u32;
         }
@@ -45,7 +45,7 @@ impl Passed {
 
     /// [`Passed::once`] for each of `count` traits, in order.
     #[inline]
-    pub fn each(&mut self, first: Step, count: usize, check: impl Fn(usize) -> Verdict) -> Verdict {
+    pub(crate) fn each(&mut self, first: Step, count: usize, check: impl Fn(usize) -> Verdict) -> Verdict {
         let mut pending = !(self.0 >> first as u32) & ((1 << count.min(TRAITS)) - 1);
         while pending != 0 {
             let index = pending.trailing_zeros();
@@ -67,7 +67,7 @@ impl Default for Precedents {
 
 impl Precedents {
     #[inline]
-    pub fn of(&mut self, op: Op<'_>) -> &mut Passed {
+    pub(crate) fn of(&mut self, op: Op<'_>) -> &mut Passed {
         let mut hasher = FxHasher::default();
         std::ptr::hash(op.def(), &mut hasher);
         op.operands().types().for_each(|ty| ty.hash(&mut hasher));

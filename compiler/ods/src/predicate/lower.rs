@@ -19,15 +19,15 @@ pub(crate) struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(records: Option<&'a Records>, op: Option<Record<'a>>) -> Self {
+    pub(crate) fn new(records: Option<&'a Records>, op: Option<Record<'a>>) -> Self {
         Self { records, op, locals: Vec::new(), variables: 1, inlining: 0 }
     }
 
-    pub fn compile_predicate(&mut self, text: &str) -> Predicate {
+    pub(crate) fn compile_predicate(&mut self, text: &str) -> Predicate {
         cpp::expression(text).map_or(Predicate::UNKNOWN, |expr| self.predicate(&expr))
     }
 
-    pub fn compile_term(&mut self, text: &str) -> Term {
+    pub(crate) fn compile_term(&mut self, text: &str) -> Term {
         cpp::expression(text).map_or(Term::Unknown, |expr| self.term(&expr))
     }
 

@@ -14,16 +14,16 @@ pub(super) struct BoundClass {
 }
 
 impl BoundClass {
-    pub fn of_type(registry: &'static Registry, class: &'static Class) -> BoundClass {
+    pub(super) fn of_type(registry: &'static Registry, class: &'static Class) -> BoundClass {
         BoundClass { class, def: full_name(class).and_then(|name| registry.type_def(&name)) }
     }
 
-    pub fn of_attr(registry: &'static Registry, class: &'static Class) -> BoundClass {
+    pub(super) fn of_attr(registry: &'static Registry, class: &'static Class) -> BoundClass {
         BoundClass { class, def: full_name(class).and_then(|name| registry.attr_def(&name)) }
     }
 
     /// The token with which an attribute of the class must start to count as present where it is optional.
-    pub fn first_token(&self) -> Option<TokenKind> {
+    pub(super) fn first_token(&self) -> Option<TokenKind> {
         match self.class.cpp {
             "mlir::ArrayAttr" => Some(TokenKind::LSquare),
             "mlir::StringAttr" => Some(TokenKind::String),
@@ -33,7 +33,7 @@ impl BoundClass {
     }
 
     #[inline]
-    pub fn parse_type(&self, p: &mut Parser<'_>, scope: Scope<'_>) -> Result<Type> {
+    pub(super) fn parse_type(&self, p: &mut Parser<'_>, scope: Scope<'_>) -> Result<Type> {
         let start = p.span();
         let ty = match self.def {
             Some(def) => p.stripped_type_of(def)?,
@@ -47,11 +47,17 @@ impl BoundClass {
     }
 
     #[inline]
-    pub fn accepts_type(&self, scope: Scope<'_>, ty: Type) -> bool {
+    pub(super) fn accepts_type(&self, scope: Scope<'_>, ty: Type) -> bool {
         scope.accepts_type(&self.class.test, ty) != Some(false)
     }
 
-    pub fn parse_attr(&self, p: &mut Parser<'_>, scope: Scope<'_>, ty: Option<Type>, stripped: bool) -> Result<Attr> {
+    pub(super) fn parse_attr(
+        &self,
+        p: &mut Parser<'_>,
+        scope: Scope<'_>,
+        ty: Option<Type>,
+        stripped: bool,
+    ) -> Result<Attr> {
         let start = p.span();
         let attr = match (self.def, self.class.short_form) {
             (Some(def), _) if stripped => p.stripped_attr_of(def, ty)?,
@@ -70,7 +76,7 @@ impl BoundClass {
     }
 
     #[inline]
-    pub fn print_type(&self, p: &mut AttrPrinter, ty: Type) {
+    pub(super) fn print_type(&self, p: &mut AttrPrinter, ty: Type) {
         match (self.def, ty.kind()) {
             (Some(def), TypeKind::Dialect(instance)) if std::ptr::eq(instance.def, def) => p.stripped_type(ty),
             (Some(def), TypeKind::Opaque { body, .. }) if let Some(rest) = unread_body(def, body) => p.str(rest),
@@ -78,7 +84,7 @@ impl BoundClass {
         }
     }
 
-    pub fn print_attr(&self, p: &mut AttrPrinter, attr: &Attr) {
+    pub(super) fn print_attr(&self, p: &mut AttrPrinter, attr: &Attr) {
         match (self.def, attr.kind()) {
             (Some(def), AttrKind::Opaque { body, ty: None, .. }) if let Some(rest) = unread_body(def, body) => {
                 p.str(rest)

@@ -53,7 +53,7 @@ struct BoundAttr {
 
 impl OpFormat {
     /// `None` if the op has no format, or one that needs C++ for which none of `hooks` stands in.
-    pub fn bind(registry: &'static Registry, spec: &'static OpSpec, hooks: &[&Hooks]) -> Option<OpFormat> {
+    pub(crate) fn bind(registry: &'static Registry, spec: &'static OpSpec, hooks: &[&Hooks]) -> Option<OpFormat> {
         let format = spec.format.as_ref()?;
         let directive = |name: &&str| hooks.iter().find_map(|hooks| hooks.directives.get(name).copied());
         let directives: Vec<_> = format.directives.iter().map(directive).collect::<Option<_>>()?;
@@ -154,7 +154,7 @@ fn param_directive(hooks: &[&Hooks], name: &str) -> Option<ParamDirective> {
 
 impl ParamFormat {
     /// `None` if its syntax is not known.
-    pub fn bind(registry: &'static Registry, spec: &'static ParamSpec, hooks: &[&Hooks]) -> Option<ParamFormat> {
+    pub(crate) fn bind(registry: &'static Registry, spec: &'static ParamSpec, hooks: &[&Hooks]) -> Option<ParamFormat> {
         let (steps, directives) = match &spec.format {
             Some(format) => (format.steps.as_slice(), format.directives.as_slice()),
             None if spec.has_custom_format => return None,

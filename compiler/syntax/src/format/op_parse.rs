@@ -27,24 +27,24 @@ fn tagged<K: PartialEq + Copy, V: Copy>(items: &[(K, V)], tag: K) -> impl Iterat
 
 impl Gathered {
     #[inline]
-    pub fn operands_of(&self, group: Group) -> impl Iterator<Item = Operand> + Clone {
+    pub(super) fn operands_of(&self, group: Group) -> impl Iterator<Item = Operand> + Clone {
         tagged(&self.operands, group)
     }
 
     #[inline]
-    pub fn types_of(&self, of: Typed) -> impl Iterator<Item = Type> + Clone {
+    pub(super) fn types_of(&self, of: Typed) -> impl Iterator<Item = Type> + Clone {
         tagged(&self.types, of)
     }
 
-    pub fn list_sizes_of(&self, group: Group) -> impl Iterator<Item = usize> {
+    pub(super) fn list_sizes_of(&self, group: Group) -> impl Iterator<Item = usize> {
         tagged(&self.list_sizes, group)
     }
 
-    pub fn start_of(&self, group: Group) -> Option<Span> {
+    pub(super) fn start_of(&self, group: Group) -> Option<Span> {
         tagged(&self.starts, group).next().or_else(|| Some(self.operands_of(group).next()?.span))
     }
 
-    pub fn attr(&self, index: Index) -> Option<&Attr> {
+    pub(super) fn attr(&self, index: Index) -> Option<&Attr> {
         self.attrs.iter().find(|(other, _)| *other == index).map(|(_, value)| value)
     }
 }
@@ -73,7 +73,7 @@ fn make_fixed_regions(p: &mut Parser<'_>, state: &mut OpState) {
 }
 
 impl OpFormat {
-    pub fn parse(&self, p: &mut Parser<'_>, state: &mut OpState) -> Result {
+    pub(crate) fn parse(&self, p: &mut Parser<'_>, state: &mut OpState) -> Result {
         let mut reader = Reader { format: self, state, gathered: Gathered::default(), all_regions: false };
         reader.steps(p, &self.format.steps)?;
         let Reader { state, gathered, all_regions, .. } = &mut reader;

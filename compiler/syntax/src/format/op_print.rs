@@ -56,7 +56,7 @@ pub(super) fn successors(op: Op<'_>, group: Group) -> impl Iterator<Item = Block
 }
 
 impl OpFormat {
-    pub fn print(&self, p: &mut Printer<'_>, op: Op<'_>) {
+    pub(crate) fn print(&self, p: &mut Printer<'_>, op: Op<'_>) {
         self.print_steps(p, op, &self.format.steps);
     }
 

@@ -12,7 +12,7 @@ use crate::{Delimiter, Parser, TokenKind};
 
 impl ParamFormat {
     /// `self_type` is the type written after the attribute, or implied by its place.
-    pub fn parse(&self, p: &mut Parser<'_>, self_type: Option<Type>) -> Result<Vec<Attr>> {
+    pub(crate) fn parse(&self, p: &mut Parser<'_>, self_type: Option<Type>) -> Result<Vec<Attr>> {
         let start = p.span();
         let initial = |parameter: &BoundParameter| match self_type.filter(|_| parameter.spec.is_self_type) {
             Some(ty) if parameter.class.as_ref().is_none_or(|class| class.accepts_type(self.scope, ty)) => {

@@ -8,7 +8,7 @@ use rilm_ods::format::{Index, ParamArgument, ParamElement, Step};
 use super::{BoundParameter, ParamFormat, ParamValues, enums, held_parameter};
 
 impl ParamFormat {
-    pub fn print(&self, p: &mut AttrPrinter, instance: &Instance) {
+    pub(crate) fn print(&self, p: &mut AttrPrinter, instance: &Instance) {
         self.print_steps(p, self.steps, &instance.params);
     }
 

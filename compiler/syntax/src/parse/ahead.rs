@@ -46,12 +46,12 @@ pub(super) struct Ahead {
 }
 
 impl Ahead {
-    pub fn never() -> Ahead {
+    pub(super) fn never() -> Ahead {
         Ahead::from(u32::MAX)
     }
 
     /// A thread of the pool must not wait for another, and has company already.
-    pub fn for_whole(source: &Source) -> Ahead {
+    pub(super) fn for_whole(source: &Source) -> Ahead {
         let is_worthwhile = source.len() > 8 * SHARE_BYTES
             && thread_pool().current_thread_index().is_none()
             && thread_pool().current_num_threads() > 1;
@@ -68,8 +68,8 @@ impl Ahead {
         while self.shares.len() < 2 * (threads - 1) && self.planned_until < context.source.len() {
             let share = Span::new(self.planned_until, self.planned_until + SHARE_BYTES);
             self.planned_until = share.end;
-            let is_own =
-                threads <= MOST_THREADS_BESIDE_OWN_SHARE && (share.start / SHARE_BYTES) as usize % threads == 0;
+            let is_own = threads <= MOST_THREADS_BESIDE_OWN_SHARE
+                && ((share.start / SHARE_BYTES) as usize).is_multiple_of(threads);
             if !is_own {
                 let (context, (sender, receiver)) = (context.clone(), mpsc::channel());
                 thread_pool().spawn(move || _ = sender.send(context.read(share)));

@@ -29,7 +29,7 @@ pub(super) struct Offer {
 }
 
 impl Offer {
-    pub fn of(parser: Parser<'_>, block: BlockId) -> Offer {
+    pub(super) fn of(parser: Parser<'_>, block: BlockId) -> Offer {
         let Parser { mut module, tables, notices, .. } = parser;
         let (mut ops, mut lost) = (Vec::new(), Vec::new());
         module.block(block).ops().for_each(|op| sort(op, &tables, Span::default(), &mut ops, &mut lost));
@@ -59,7 +59,7 @@ fn sort(op: Op<'_>, tables: &Tables, replaced: Span, kept: &mut Vec<OpId>, lost:
 
 impl Reusable {
     /// Takes apart the old tree, in which `new_length` bytes now stand for `replaced`. What is kept gets its new place.
-    pub fn salvage(
+    pub(crate) fn salvage(
         module: &mut Module,
         tables: &mut Tables,
         mut notices: Vec<Notice>,

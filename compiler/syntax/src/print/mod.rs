@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::registry::OpSyntax;
 
 /// The location of what has none written, given the value if it is a block argument, and otherwise the op's span.
-pub type Locate<'a> = &'a dyn Fn(Span, Option<Value<'_>>) -> Attr;
+pub(crate) type Locate<'a> = &'a dyn Fn(Span, Option<Value<'_>>) -> Attr;
 
 #[derive(Clone, Default)]
 pub struct PrintOptions<'a> {

@@ -56,7 +56,7 @@ fn sanitized(name: &str) -> String {
 }
 
 impl Names {
-    pub fn of(root: Op<'_>, generic: bool) -> Names {
+    pub(super) fn of(root: Op<'_>, generic: bool) -> Names {
         root.module().forget_memos();
         let mut names = Names {
             values: vec![Name::default(); root.module().value_capacity()],
@@ -198,7 +198,7 @@ impl Names {
         }
     }
 
-    pub fn print_value(&self, p: &mut AttrPrinter, value: Value<'_>) {
+    pub(super) fn print_value(&self, p: &mut AttrPrinter, value: Value<'_>) {
         let name = self.values[value.id().index()];
         self.print_stem(p, name.stem);
         if name.group > 1 {
@@ -208,7 +208,7 @@ impl Names {
     }
 
     /// `%a, %b:2`.
-    pub fn print_results(&self, p: &mut AttrPrinter, op: Op<'_>) {
+    pub(super) fn print_results(&self, p: &mut AttrPrinter, op: Op<'_>) {
         let leaders = op.results().ids().iter().map(|value| self.values[value.index()]).filter(|name| name.index == 0);
         rilm_ir::print::Print::list(p, leaders, |p, name| {
             self.print_stem(p, name.stem);
@@ -219,7 +219,7 @@ impl Names {
         });
     }
 
-    pub fn block_number(&self, block: Block<'_>) -> u32 {
+    pub(super) fn block_number(&self, block: Block<'_>) -> u32 {
         self.blocks[block.id().index()]
     }
 }

@@ -45,12 +45,12 @@ const CHANGED: &[&str] = &[
 ];
 
 /// The name without its dialect, if the op is one whose form has changed.
-pub fn changed(name: &str) -> Option<&'static str> {
+pub(super) fn changed(name: &str) -> Option<&'static str> {
     let name = name.strip_prefix("tosa.")?;
     CHANGED.iter().copied().find(|&changed| changed == name)
 }
 
-pub fn op(p: &mut Parser<'_>) -> Result<String> {
+pub(super) fn op(p: &mut Parser<'_>) -> Result<String> {
     let Some(name) = changed(p.written_op_name()) else { return mismatch(p) };
     let mut op = Parts::parse(p, name)?;
     respell_attrs(&mut op);

@@ -9,7 +9,7 @@ use crate::older::text::{mismatch, one_line, operand, type_after};
 /// A value's name or a type, as it is written.
 type Written = String;
 
-pub struct Parts {
+pub(super) struct Parts {
     /// Without the dialect.
     pub name: &'static str,
     /// Where the operands start.
@@ -35,7 +35,7 @@ fn entries(p: &mut Parser<'_>) -> Result<Vec<(NamedAttr, Written)>> {
 
 impl Parts {
     /// Reads the generic form or the custom one.
-    pub fn parse(p: &mut Parser<'_>, name: &'static str) -> Result<Parts> {
+    pub(super) fn parse(p: &mut Parser<'_>, name: &'static str) -> Result<Parts> {
         let span = p.span();
         let names = match p.token().kind {
             TokenKind::LParen => p.list(Delimiter::Paren, operand)?,
@@ -55,7 +55,7 @@ impl Parts {
     }
 
     /// The ops that make its new operands, and then the op, a line each.
-    pub fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         let (operands, types) =
             (self.operands.iter().map(|it| &it.0).join(", "), self.operands.iter().map(|it| &it.2).join(", "));
         let attrs = self.attrs.iter().map(|(attr, text)| format!("{} = {}", attr.name, one_line(text))).join(", ");
@@ -67,22 +67,22 @@ impl Parts {
         format!("{}{}{attrs} : ({types}) -> {}", self.before, head.trim_end(), self.result_text)
     }
 
-    pub fn get(&self, name: &str) -> Option<&Attr> {
+    pub(super) fn get(&self, name: &str) -> Option<&Attr> {
         self.attrs.iter().find(|(attr, _)| attr.name == name).map(|(attr, _)| &attr.value)
     }
 
-    pub fn take(&mut self, name: &str) -> Option<Attr> {
+    pub(super) fn take(&mut self, name: &str) -> Option<Attr> {
         let (attr, _) = self.attrs.remove(self.attrs.iter().position(|(attr, _)| attr.name == name)?);
         self.is_changed = true;
         Some(attr.value)
     }
 
-    pub fn set(&mut self, name: &'static str, value: Attr) {
+    pub(super) fn set(&mut self, name: &'static str, value: Attr) {
         self.set_as(name, value.to_string(), value);
     }
 
     /// An enum attribute, which is written as its keyword.
-    pub fn set_case(&mut self, name: &'static str, keyword: &str) {
+    pub(super) fn set_case(&mut self, name: &'static str, keyword: &str) {
         self.set_as(name, keyword.to_owned(), Attr::unit());
     }
 
@@ -92,32 +92,32 @@ impl Parts {
         self.is_changed = true;
     }
 
-    pub fn rename(&mut self, old: &str, today: &'static str) -> Option<()> {
+    pub(super) fn rename(&mut self, old: &str, today: &'static str) -> Option<()> {
         self.attrs.iter_mut().find(|(attr, _)| attr.name == old)?.0.name = today;
         self.is_changed = true;
         Some(())
     }
 
     /// Adds an op before this one, and its result to the operands.
-    pub fn add_operand(&mut self, p: &Parser<'_>, stem: &str, op: &str, inputs: &str, ty: Written) {
+    pub(super) fn add_operand(&mut self, p: &Parser<'_>, stem: &str, op: &str, inputs: &str, ty: Written) {
         self.before += &format!("{} = {op} : ({inputs}) -> {ty}\n", p.fresh_name(stem));
         self.operands.push((p.fresh_name(stem), Type::none(), ty));
         self.is_changed = true;
     }
 
-    pub fn add_shape(&mut self, p: &Parser<'_>, stem: &str, sizes: &[i64]) {
+    pub(super) fn add_shape(&mut self, p: &Parser<'_>, stem: &str, sizes: &[i64]) {
         let (rank, values) = (sizes.len(), if sizes.is_empty() { String::new() } else { format!("{sizes:?}") });
         let op = format!("tosa.const_shape {{values = dense<{values}> : tensor<{rank}xindex>}}");
         self.add_operand(p, stem, &op, "", format!("!tosa.shape<{rank}>"));
     }
 
     /// Turns the list attribute `name` into a shape.
-    pub fn shape_from_attr(&mut self, p: &Parser<'_>, name: &str) -> Option<()> {
+    pub(super) fn shape_from_attr(&mut self, p: &Parser<'_>, name: &str) -> Option<()> {
         self.take(name)?.to_ints().map(|sizes| self.add_shape(p, name, &sizes))
     }
 
     /// A constant list of integers or floats.
-    pub fn add_numbers(&mut self, p: &Parser<'_>, stem: &str, numbers: &[i64], element: Type) -> Option<()> {
+    pub(super) fn add_numbers(&mut self, p: &Parser<'_>, stem: &str, numbers: &[i64], element: Type) -> Option<()> {
         let ty = Type::tensor(&[numbers.len() as i64], Some(element).filter(|element| element.is_int_or_float())?);
         let point = if element.is_float() { ".0" } else { "" };
         let values = numbers.iter().map(|number| format!("{number}{point}")).join(", ");

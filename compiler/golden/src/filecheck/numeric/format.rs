@@ -5,7 +5,7 @@ use std::fmt;
 use num_bigint::{BigInt, Sign};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Format {
+pub(crate) struct Format {
     /// One of `u`, `d`, `x` and `X`.
     pub(super) conversion: u8,
     /// The least number of digits.
@@ -25,7 +25,7 @@ impl Format {
     }
 
     /// A regular expression for any number in this format.
-    pub fn wildcard(self) -> String {
+    pub(crate) fn wildcard(self) -> String {
         let (lead, letters) = match self.conversion {
             b'd' => ("-?", ""),
             b'x' => (self.radix_mark(), "a-f"),
@@ -53,7 +53,7 @@ impl Format {
     }
 
     /// The value of text that matched this format.
-    pub fn read(self, text: &[u8]) -> Option<BigInt> {
+    pub(crate) fn read(self, text: &[u8]) -> Option<BigInt> {
         BigInt::parse_bytes(text.get(self.radix_mark().len()..)?, self.radix())
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct Expression<'a> {
 }
 
 impl<'a> Expression<'a> {
-    pub fn evaluate(&self, variables: &Variables<'a>) -> Result<BigInt, Vec<SyntaxError<'a>>> {
+    pub(super) fn evaluate(&self, variables: &Variables<'a>) -> Result<BigInt, Vec<SyntaxError<'a>>> {
         let mut stack: Vec<BigInt> = Vec::new();
         let mut errors = Vec::new();
         let mut divides_by_zero = false;
@@ -66,7 +66,7 @@ impl<'a> Expression<'a> {
     }
 
     /// The text that the expression matches.
-    pub fn render(&self, format: Format, variables: &Variables<'a>) -> Result<String, Vec<SyntaxError<'a>>> {
+    pub(super) fn render(&self, format: Format, variables: &Variables<'a>) -> Result<String, Vec<SyntaxError<'a>>> {
         format.render(&self.evaluate(variables)?).ok_or_else(|| vec![self.overflow()])
     }
 

@@ -12,7 +12,11 @@ const BAD_FORMAT: &str = "invalid matching format specification in expression";
 const MISSING_OPERAND: &str = "missing operand in expression";
 
 /// Reads what stands between `[[#` and `]]`. `line` is `None` on the command line.
-pub fn parse_block<'a>(source: &'a [u8], line: Option<usize>, variables: &mut Variables<'a>) -> Parsed<'a, Block<'a>> {
+pub(crate) fn parse_block<'a>(
+    source: &'a [u8],
+    line: Option<usize>,
+    variables: &mut Variables<'a>,
+) -> Parsed<'a, Block<'a>> {
     let (specifier, rest) = match source.split_once_str(",") {
         Some((specifier, rest)) if !specifier.contains(&b'(') => (parse_format(specifier.trim_ascii())?, rest),
         _ => (Specifier::default(), source),
@@ -43,7 +47,7 @@ pub fn parse_block<'a>(source: &'a [u8], line: Option<usize>, variables: &mut Va
 }
 
 /// Reads the older `[[@LINE+1]]`.
-pub fn parse_line_expression<'a>(
+pub(crate) fn parse_line_expression<'a>(
     source: &'a [u8],
     line: Option<usize>,
     variables: &mut Variables<'a>,

@@ -9,11 +9,11 @@ use crate::traits::Transformer;
 pub(super) struct Seen(pub Vec<Argument>);
 
 impl Seen {
-    pub fn operand(&self, index: usize) -> bool {
+    pub(super) fn operand(&self, index: usize) -> bool {
         self.group(index as Index, Argument::Operands)
     }
 
-    pub fn attr(&self, index: usize) -> bool {
+    pub(super) fn attr(&self, index: usize) -> bool {
         self.0.contains(&Argument::Attr(index as Index))
     }
 

@@ -29,7 +29,7 @@ pub(super) struct Group {
 }
 
 impl Group {
-    pub fn anchor(&self) -> &Node {
+    pub(super) fn anchor(&self) -> &Node {
         &(if self.inverted { &self.otherwise } else { &self.then })[self.anchor]
     }
 }
