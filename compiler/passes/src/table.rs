@@ -9,8 +9,8 @@ pub static PASSES: &[Pass] = &[
     Pass {
         name: "canonicalize",
         summary: "Fold constants, simplify ops and remove dead code",
-        options: &[],
-        run: |module, _| crate::canonical::canonicalize(module),
+        options: crate::canonical::CANONICALIZE_OPTIONS,
+        run: crate::canonical::canonicalize,
     },
     Pass {
         name: "check-dynamic-sizes",

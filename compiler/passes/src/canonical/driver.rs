@@ -4,23 +4,48 @@ use rilm_ir::{Builder, Flag, Module, Op, OpId, Result, ValueId};
 
 use super::effects::{is_dead, is_masked};
 use super::{Rewrite, blocks, constants, fold, rewrite};
+use crate::pipeline::{Arguments, OptionKind, PassOption};
 
-/// A round goes over the whole module. MLIR gives up after as many.
-const MOST_ROUNDS: usize = 10;
 /// In a graph region an op may use its own result, and then rewriting it never ends.
 const MOST_CHANGES_PER_OP: usize = 20;
 
+pub(crate) const OPTIONS: &[PassOption] = &[
+    PassOption { name: "max-iterations", kind: OptionKind::Int, summary: "Rounds over the module; 10, or -1 for any" },
+    PassOption {
+        name: "region-simplify",
+        kind: OptionKind::Text,
+        summary: "normal, or disabled to leave blocks alone",
+    },
+    PassOption { name: "test-convergence", kind: OptionKind::Flag, summary: "Fail if the last round changed anything" },
+    PassOption { name: "top-down", kind: OptionKind::Flag, summary: "Start at the first op, which is the default" },
+];
+
 /// Folds constants, simplifies ops and removes dead code.
-pub(crate) fn canonicalize(module: &mut Module) -> Result {
-    blocks::simplify_blocks(module);
-    for _ in 0..MOST_ROUNDS {
+pub(crate) fn canonicalize(module: &mut Module, arguments: &Arguments) -> Result {
+    let simplify_blocks = match arguments.text("region-simplify").unwrap_or("normal") {
+        "normal" => blocks::simplify_blocks,
+        "disabled" => |_: &mut Module| false,
+        other => {
+            return Err(module.root().plain_error(format!("region-simplify is normal or disabled, not '{other}'")));
+        }
+    };
+    let rounds = usize::try_from(arguments.int("max-iterations").unwrap_or(10)).unwrap_or(usize::MAX);
+    simplify_blocks(module);
+    for _ in 0..rounds {
         let mut driver = Driver { module, pending: Vec::new(), is_pending: Vec::new() };
-        constants::gather(driver.module).into_iter().rev().for_each(|op| driver.add(op));
-        if !(driver.run() | blocks::simplify_blocks(module)) {
-            break;
+        let mut ops = constants::gather(driver.module);
+        if arguments.flag("top-down") != Some(false) {
+            ops.reverse();
+        }
+        ops.into_iter().for_each(|op| driver.add(op));
+        if !(driver.run() | simplify_blocks(module)) {
+            return Ok(());
         }
     }
-    Ok(())
+    match arguments.flag("test-convergence") {
+        Some(true) => Err(module.root().plain_error(format!("canonicalize did not converge in {rounds} rounds"))),
+        _ => Ok(()),
+    }
 }
 
 struct Driver<'m> {

@@ -22,7 +22,7 @@ mod vector;
 use rilm_ir::{Attr, Builder, Op, OpId, Value, ValueId};
 
 pub(crate) use self::cse::eliminate_common_subexpressions;
-pub(crate) use self::driver::canonicalize;
+pub(crate) use self::driver::{OPTIONS as CANONICALIZE_OPTIONS, canonicalize};
 
 /// What a result is known to be.
 #[derive(Clone)]
