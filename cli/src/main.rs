@@ -1,5 +1,6 @@
 //! The `rilm` command.
 
+mod allocator;
 mod commands;
 mod files;
 mod io;
@@ -10,9 +11,6 @@ mod report;
 use std::io::IsTerminal;
 use std::path::Path;
 use std::process::ExitCode;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     // The main thread's stack is too small for the deepest nesting that we accept.

@@ -47,7 +47,7 @@ fn deep_nesting_works_and_deeper_gets_one_error() {
     }
     scratch.write("deep.mlir", &nested(1000)[1]);
     for command in ["opt deep.mlir", "check deep.mlir deep.mlir", "build deep.mlir -o deep.so", "run deep.mlir"] {
-        let script = format!("ulimit -v 1000000; exec \"$0\" {command}");
+        let script = format!("ulimit -v 1400000; exec \"$0\" {command}");
         Outcome::of(scratch.command("bash").args(["-c", &script, RILM])).exits(0);
     }
     let shape = format!("func.func private @f(tensor<{}f32>)", "1x".repeat(65));

@@ -19,10 +19,15 @@ pub const STACK_BYTES: usize = 64 << 20;
 /// For a thread that runs a program, whose recursion and buffers are its own affair.
 pub const PROGRAM_STACK_BYTES: usize = 256 << 20;
 
+/// As `ulimit -v` sets it.
+pub fn address_space_cap() -> Option<usize> {
+    getrlimit(Resource::As).current.map(|cap| cap as usize)
+}
+
 /// Workers with stacks of [`STACK_BYTES`], started on first use. They take at most an eighth of a cap on address space.
 pub fn thread_pool() -> &'static rayon::ThreadPool {
     static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-        let affordable = getrlimit(Resource::As).current.map(|cap| (cap as usize / 8 / STACK_BYTES).max(1));
+        let affordable = address_space_cap().map(|cap| (cap / 8 / STACK_BYTES).max(1));
         let threads = affordable.filter(|&most| available_parallelism().is_ok_and(|cores| cores.get() > most));
         let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK_BYTES);
         // A job that panics gives no result, which is for whoever awaits it to deal with.
