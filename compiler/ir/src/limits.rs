@@ -29,9 +29,8 @@ pub fn thread_pool() -> &'static rayon::ThreadPool {
     static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
         let affordable = address_space_cap().map(|cap| (cap / 8 / STACK_BYTES).max(1));
         let threads = affordable.filter(|&most| available_parallelism().is_ok_and(|cores| cores.get() > most));
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).stack_size(STACK_BYTES);
-        // A job that panics gives no result, which is for whoever awaits it to deal with.
-        builder.panic_handler(drop).build().expect("threads start")
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
+        builder.stack_size(STACK_BYTES).build().expect("threads start")
     });
     &POOL
 }

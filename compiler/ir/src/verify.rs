@@ -91,7 +91,7 @@ impl<'a, 'm> Verifier<'a, 'm> {
             verdicts,
             diagnostics,
             dominance: Dominance::default(),
-            precedents: Precedents::default(),
+            precedents: Precedents::new(verdicts.0.len()),
             symbol_users,
             inside_failure,
         }

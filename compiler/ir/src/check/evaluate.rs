@@ -14,7 +14,7 @@ pub type Truth = Option<bool>;
 
 /// A transformer gives no more types than this.
 const LONGEST_LIST: usize = 1 << 24;
-const REMEMBERED: usize = 512;
+const REMEMBERED: usize = 2048;
 
 /// The address of a predicate, a type, and the verdict.
 type Remembered = Cell<(usize, Option<Type>, Truth)>;

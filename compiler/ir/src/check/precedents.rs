@@ -9,7 +9,7 @@ use rustc_hash::FxHasher;
 
 use crate::{NamedAttr, Op, OpId, Values, Verdict, reach};
 
-const SLOTS: usize = 512;
+const MOST_SLOTS: usize = 4096;
 
 /// Comparing more operands than this with each other costs more than it saves.
 const MOST_OPERANDS: usize = 8;
@@ -57,15 +57,14 @@ impl Passed {
 }
 
 /// The latest op of each hash, for as long as the module does not change.
-pub(crate) struct Precedents(Box<[(Option<OpId>, Passed); SLOTS]>);
-
-impl Default for Precedents {
-    fn default() -> Precedents {
-        Precedents(Box::new([(None, Passed::default()); SLOTS]))
-    }
-}
+pub(crate) struct Precedents(Box<[(Option<OpId>, Passed)]>);
 
 impl Precedents {
+    /// For verifying about this many ops.
+    pub(crate) fn new(ops: usize) -> Precedents {
+        Precedents(vec![(None, Passed::default()); ops.next_power_of_two().min(MOST_SLOTS)].into())
+    }
+
     #[inline]
     pub(crate) fn of(&mut self, op: Op<'_>) -> &mut Passed {
         let mut hasher = FxHasher::default();
@@ -73,7 +72,7 @@ impl Precedents {
         op.operands().types().for_each(|ty| ty.hash(&mut hasher));
         op.results().types().for_each(|ty| ty.hash(&mut hasher));
         op.attrs().iter().for_each(|attr| attr.value.hash(&mut hasher));
-        let (precedent, passed) = &mut self.0[hasher.finish() as usize % SLOTS];
+        let (precedent, passed) = &mut self.0[hasher.finish() as usize & (self.0.len() - 1)];
         if !precedent.is_some_and(|other| are_alike(op, op.module.op(other))) {
             (*precedent, *passed) = (Some(op.id), Passed::default());
         }

@@ -7,11 +7,11 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 
-use rilm_ir::limits::thread_pool;
+use rilm_ir::limits::{STACK_BYTES, thread_pool};
 use rilm_ir::{Module, OpDef, Span};
 
-use super::Parser;
 use super::reuse::{Offer, reserve};
+use super::{Caches, Parser};
 use crate::tables::{Surroundings, Tables};
 use crate::{Options, Registry, Source, TokenKind};
 
@@ -19,9 +19,9 @@ use crate::{Options, Registry, Source, TokenKind};
 const LONG_BYTES: u32 = 32 << 10;
 /// What one thread reads at a time.
 const SHARE_BYTES: u32 = 64 << 10;
-/// With more threads than this, taking their ops is all that the parser has time for.
-const MOST_THREADS_BESIDE_OWN_SHARE: usize = 4;
-const MOST_THREADS: usize = 8;
+/// With more readers than this, taking their ops is all that the parser has time for.
+const MOST_READERS_BESIDE_OWN_SHARE: usize = 3;
+const MOST_READERS: usize = 7;
 
 /// All that another thread needs to read the ops of the block.
 struct Context {
@@ -34,13 +34,20 @@ struct Context {
     indent: u16,
 }
 
+/// A thread that reads the shares that it is sent, until this is dropped.
+struct Reader {
+    shares: mpsc::Sender<Span>,
+    offers: mpsc::Receiver<Offer>,
+}
+
 pub(super) struct Ahead {
     /// The parser calls [`Parser::read_ahead`] at the first op from here on.
     pub due_at: u32,
-    context: Option<Arc<Context>>,
-    shares: VecDeque<(Span, mpsc::Receiver<Offer>)>,
+    readers: Vec<Reader>,
+    /// Each with its reader.
+    shares: VecDeque<(Span, usize)>,
     planned_until: u32,
-    /// Since the context was made: the bytes that were offered, and the count of skipped bytes at that time.
+    /// Since the readers started: the bytes that were offered, and the count of skipped bytes at that time.
     offered: u32,
     skipped_before: u32,
 }
@@ -50,7 +57,7 @@ impl Ahead {
         Ahead::from(u32::MAX)
     }
 
-    /// A thread of the pool must not wait for another, and has company already.
+    /// A thread of the pool shares the cores with others already.
     pub(super) fn for_whole(source: &Source) -> Ahead {
         let is_worthwhile = source.len() > 8 * SHARE_BYTES
             && thread_pool().current_thread_index().is_none()
@@ -59,34 +66,41 @@ impl Ahead {
     }
 
     fn from(due_at: u32) -> Ahead {
-        Ahead { due_at, context: None, shares: VecDeque::new(), planned_until: 0, offered: 0, skipped_before: 0 }
+        Ahead { due_at, readers: Vec::new(), shares: VecDeque::new(), planned_until: 0, offered: 0, skipped_before: 0 }
     }
 
-    /// Keeps the other threads two shares ahead.
-    fn plan(&mut self, context: &Arc<Context>) {
-        let threads = thread_pool().current_num_threads().min(MOST_THREADS);
-        while self.shares.len() < 2 * (threads - 1) && self.planned_until < context.source.len() {
+    /// Keeps the readers two shares ahead.
+    fn plan(&mut self, end: u32) {
+        let turns = self.readers.len() + usize::from(self.readers.len() <= MOST_READERS_BESIDE_OWN_SHARE);
+        while self.shares.len() < 2 * self.readers.len() && self.planned_until < end {
             let share = Span::new(self.planned_until, self.planned_until + SHARE_BYTES);
-            self.planned_until = share.end;
-            let is_own = threads <= MOST_THREADS_BESIDE_OWN_SHARE
-                && ((share.start / SHARE_BYTES) as usize).is_multiple_of(threads);
-            if !is_own {
-                let (context, (sender, receiver)) = (context.clone(), mpsc::channel());
-                thread_pool().spawn(move || _ = sender.send(context.read(share)));
-                self.shares.push_back((share, receiver));
+            let turn = (share.start / SHARE_BYTES) as usize % turns;
+            if self.readers.get(turn).is_some_and(|reader| reader.shares.send(share).is_ok()) {
+                self.shares.push_back((share, turn));
             }
+            self.planned_until = share.end;
         }
         self.due_at = self.shares.front().map_or(u32::MAX, |(share, _)| share.start);
     }
 }
 
 impl Context {
+    fn start_reader(self: Arc<Self>) -> Option<Reader> {
+        let ((shares, wanted), (found, offers)) = (mpsc::channel(), mpsc::channel());
+        let read_all = move || {
+            let mut caches = Caches::default();
+            _ = wanted.iter().try_for_each(|share| found.send(self.read(share, &mut caches)).ok());
+        };
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(read_all).ok().map(|_| Reader { shares, offers })
+    }
+
     /// The ops that start in the span.
-    fn read(&self, share: Span) -> Offer {
+    fn read<'s>(&'s self, share: Span, caches: &mut Caches<'s>) -> Offer {
         let (mut module, mut tables) = (Module::new(self.registry), Tables::default());
         reserve(&mut module, &mut tables, share.len() as usize);
         let mut p = Parser::new(self.registry, &self.source, self.options, module, tables);
         (p.known, p.surroundings, p.owners) = (Some(&self.aliases), self.surroundings, self.owners.clone());
+        p.caches = Caches { named_results: Default::default(), ..std::mem::take(caches) };
         let (block, mut from) = (p.module.create_block(&[]), share.start);
         while let Some(start) = self.next_op(from, share.end) {
             p.seek(start - u32::from(self.indent));
@@ -97,6 +111,7 @@ impl Context {
             }
             from = p.token.start.max(start + 1);
         }
+        *caches = std::mem::take(&mut p.caches);
         Offer::of(p, block)
     }
 
@@ -127,18 +142,18 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn read_ahead(&mut self) {
         let start = self.token.start;
-        let Some(context) = self.ahead.context.clone() else { return self.start_reading_ahead() };
+        if self.ahead.readers.is_empty() {
+            return self.start_reading_ahead();
+        }
         if self.ahead.offered / 2 > self.reusable.bytes_skipped - self.ahead.skipped_before + SHARE_BYTES {
             // The guesses are wrong, because the block has ended or is full of branches.
             self.ahead = Ahead::from(start.saturating_mul(3));
             return;
         }
-        while let Some((share, result)) = self.ahead.shares.pop_front_if(|(share, _)| share.start <= start) {
+        while let Some((share, reader)) = self.ahead.shares.pop_front_if(|(share, _)| share.start <= start) {
             self.ahead.planned_until = self.ahead.planned_until.max(start.next_multiple_of(SHARE_BYTES));
-            self.ahead.plan(&context);
-            if start < share.end
-                && let Ok(offer) = result.recv()
-            {
+            self.ahead.plan(self.source.len());
+            if let Some(offer) = self.ahead.readers[reader].offers.recv().ok().filter(|_| start < share.end) {
                 self.ahead.offered += offer.bytes_read;
                 self.accept(offer);
             }
@@ -160,7 +175,8 @@ impl Parser<'_> {
         self.tables.aliases.vouch_for_all();
         self.ahead.planned_until = (start + 1).next_multiple_of(SHARE_BYTES);
         self.ahead.skipped_before = self.reusable.bytes_skipped;
-        self.ahead.plan(&context);
-        self.ahead.context = Some(context);
+        let count = (thread_pool().current_num_threads() - 1).min(MOST_READERS);
+        self.ahead.readers = (0..count).map_while(|_| context.clone().start_reader()).collect();
+        self.ahead.plan(self.source.len());
     }
 }
