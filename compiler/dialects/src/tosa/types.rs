@@ -73,7 +73,7 @@ pub(super) fn zero_point(value: Value<'_>, signed: bool) -> Option<i64> {
 }
 
 /// That the operand `NAME_zp` is of the type that stores the elements of `NAME`.
-pub(super) fn zero_point_type(op: Op<'_>, name: &str, zero_point: &str) -> Verdict {
+fn zero_point_type(op: Op<'_>, name: &str, zero_point: &str) -> Verdict {
     let (element, zero) = (stored_element(op.type_of(name)), stored_element(op.type_of(zero_point)));
     ensure!(
         op,

@@ -104,7 +104,7 @@ impl<'c> Code<'c> {
         self.bitcast(bits.into(), self.ty(ty))
     }
 
-    pub(crate) fn dense_constant(&self, dense: &Dense) -> V<'c> {
+    fn dense_constant(&self, dense: &Dense) -> V<'c> {
         let element = |index| self.scalar_constant(dense.ty().element(), dense.bits(index));
         if dense.is_splat() {
             return self.splat(element(0), dense.len());

@@ -67,7 +67,7 @@ pub(crate) fn index_cast(b: &mut Builder<'_>, value: ValueId, ty: Type) -> Value
 }
 
 /// A case of an enum that an op stores as an integer.
-pub(crate) fn op_enum(module: &Module, op: &str, attribute: &str, keyword: &str) -> Attr {
+fn op_enum(module: &Module, op: &str, attribute: &str, keyword: &str) -> Attr {
     let cases = module.catalog().op(op).and_then(|def| def.spec.attribute(attribute)?.enumeration());
     let case = cases.and_then(|cases| Some(Attr::int(cases.value_of(keyword)?, Type::int(cases.width))));
     case.unwrap_or_else(|| panic!("{attribute} of {op} has no case {keyword}"))

@@ -8,7 +8,7 @@ use rilm_ir::{Attr, Builder, Dense, Type, ValueId};
 use crate::build::{self, Index};
 
 /// A load may skip this far from one element to the next, and still be one load.
-pub(crate) const WIDEST_GAP: i64 = 4;
+const WIDEST_GAP: i64 = 4;
 
 /// The fewest ranges that hold all offsets, with no step longer than `gap` inside one.
 pub(crate) fn runs(offsets: &[i64], gap: i64) -> Vec<Range<i64>> {

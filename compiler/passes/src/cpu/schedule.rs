@@ -55,7 +55,7 @@ pub(crate) struct Schedule {
 }
 
 /// Whether the op can be applied to vectors, or to each lane in turn.
-pub(crate) fn is_vectorizable(op: Op<'_>) -> bool {
+fn is_vectorizable(op: Op<'_>) -> bool {
     let is_known =
         op.is("memref.load") || op.is("memref.dim") || op.implements("Elementwise") || math::expands_lane_by_lane(op);
     is_known

@@ -81,7 +81,7 @@ impl Tile<'_> {
         if is_reversed { rows.rev().collect() } else { rows.collect() }
     }
 
-    pub(crate) fn row_offset(&self, b: &mut Builder<'_>, access: &Access, offset: Index, row: i64) -> Index {
+    fn row_offset(&self, b: &mut Builder<'_>, access: &Access, offset: Index, row: i64) -> Index {
         access.advanced(b, offset, self.schedule.row_loop, row.into())
     }
 

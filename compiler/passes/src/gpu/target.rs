@@ -18,7 +18,7 @@ pub struct Target {
 
 impl Target {
     /// What every Vulkan device has.
-    pub const PORTABLE: Target = Target {
+    const PORTABLE: Target = Target {
         most_threads: 128,
         workgroup_bytes: 16 << 10,
         has_subgroups: false,
