@@ -7,14 +7,16 @@ import time
 import timeit
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from numpy.typing import NDArray
+# A child's peak memory counts that of this process, so numpy is left to those that need it.
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 PROJECT = Path(__file__).resolve().parent.parent
 LIBC = ctypes.CDLL(None)
 
-Array = NDArray[Any]
+Array: TypeAlias = "NDArray[Any]"
 Command = Sequence[str | Path]
 
 

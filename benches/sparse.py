@@ -17,7 +17,7 @@ import numpy as np
 from common import LIBC, Array, Command, best_time, descriptor, options
 from scipy import sparse
 
-Operand: TypeAlias = Array | sparse.csr_array
+Operand: TypeAlias = "Array | sparse.csr_array"
 
 N, K, PER_ROW, TRIES = 16384, 32, 12, 12
 ENCODING = "#sparse_tensor.encoding<{map = (i, j) -> (i : dense, j : compressed), posWidth = 32, crdWidth = 32}>"

@@ -12,7 +12,7 @@ use tower_lsp::{Client, LanguageServer};
 use crate::cursor::Cursor;
 use crate::document::Document;
 use crate::features::*;
-use crate::workspace::{Workspace, path_of};
+use crate::workspace::{Snapshot, Workspace, path_of};
 
 const CLIENT_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -51,13 +51,24 @@ impl Server {
         }
     }
 
+    fn snapshot(&self, uri: &Url) -> Result<Snapshot> {
+        self.workspace.snapshot(uri).ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))
+    }
+
+    /// Not routed by tower-lsp, which would make a JSON value of each of the millions of numbers.
+    pub(crate) fn all_tokens(&self, params: Value) -> impl Future<Output = Result<SemanticTokens>> + use<> {
+        let params = serde_json::from_value(params).map_err(|error| Error::invalid_params(error.to_string()));
+        let snapshot = params.and_then(|params: SemanticTokensParams| self.snapshot(&params.text_document.uri));
+        let sent = self.sent_tokens.clone();
+        off_thread(move || snapshot?.run(|document| sent.full(document)))
+    }
+
     async fn with_document<T: Send + 'static>(
         &self,
         uri: &Url,
         work: impl FnOnce(&Document<'_>) -> T + Send + 'static,
     ) -> Result<T> {
-        let snapshot =
-            self.workspace.snapshot(uri).ok_or_else(|| Error::invalid_params(format!("{uri} is not open")))?;
+        let snapshot = self.snapshot(uri)?;
         off_thread(move || snapshot.run(work)).await
     }
 
@@ -233,11 +244,6 @@ impl LanguageServer for Server {
             Some(tokens::in_range(document, params.range).into())
         })
         .await
-    }
-
-    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
-        let sent = self.sent_tokens.clone();
-        self.with_document(&params.text_document.uri, move |document| Some(sent.full(document).into())).await
     }
 
     async fn semantic_tokens_full_delta(

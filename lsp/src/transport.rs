@@ -33,6 +33,19 @@ impl Output {
         _ = out.write_all(&frame).and_then(|()| out.flush());
     }
 
+    fn respond(&self, id: Id, result: jsonrpc::Result<impl Serialize>) {
+        #[derive(Serialize)]
+        struct Message<R> {
+            jsonrpc: &'static str,
+            result: R,
+            id: Id,
+        }
+        match result {
+            Ok(result) => self.send(&Message { jsonrpc: "2.0", result, id }),
+            Err(error) => self.send(&Response::from_error(id, error)),
+        }
+    }
+
     pub(crate) fn notify<N: Notification>(&self, params: N::Params) {
         #[derive(Serialize)]
         struct Message<P> {
@@ -93,6 +106,12 @@ pub fn serve(input: impl Read, output: impl Write + Send + 'static) -> io::Resul
         match message {
             Err(_) => output.send(&Response::from_error(Id::Null, jsonrpc::Error::parse_error())),
             Ok(Incoming { method: Some(method), .. }) if method == "exit" => break,
+            Ok(Incoming { method: Some(method), id: Some(id), params, .. })
+                if method == "textDocument/semanticTokens/full" =>
+            {
+                let (tokens, output) = (service.inner().all_tokens(params.unwrap_or_default()), output.clone());
+                tasks.spawn(tokens.map(move |tokens| output.respond(id, tokens)));
+            }
             Ok(Incoming { method: Some(method), id, params, .. }) => {
                 was_shut_down |= method == "shutdown";
                 let request = params
