@@ -57,6 +57,17 @@ pub(crate) fn mul(b: &mut Builder<'_>, x: impl Into<Index>, y: impl Into<Index>)
     })
 }
 
+/// `x * factor + y`.
+pub(crate) fn mul_add(
+    b: &mut Builder<'_>,
+    x: impl Into<Index>,
+    factor: impl Into<Index>,
+    y: impl Into<Index>,
+) -> Index {
+    let product = mul(b, x, factor);
+    add(b, product, y)
+}
+
 fn quotient(
     b: &mut Builder<'_>,
     name: &str,

@@ -175,7 +175,7 @@ impl<'a> Contraction<'a> {
                 position = thread::clamped(b, position, depth);
             }
             let point = thread::located(b, self.nest, &point, &self.depth, position);
-            let (value, slot) = (thread::load(b, access, &point), thread::mul_add(b, step, side.pitch(), place));
+            let (value, slot) = (thread::load(b, access, &point), build::mul_add(b, step, side.pitch(), place));
             thread::store_at(b, value, placed.slab, slot);
         }
     }
@@ -189,7 +189,7 @@ impl<'a> Contraction<'a> {
     ) -> Vec<ValueId> {
         let [rows, columns] = sides.map(|placed| {
             let element = |&place: &Index| {
-                let slot = thread::mul_add(b, step, placed.side.pitch(), place);
+                let slot = build::mul_add(b, step, placed.side.pitch(), place);
                 thread::load_at(b, placed.slab, slot)
             };
             placed.own.iter().map(element).collect_vec()

@@ -59,7 +59,7 @@ impl<'t> Launcher<'t> {
                 return body(b, column, thread);
             }
             let (row, width) = (thread::grid_value(b, "gpu.block_id", "y"), thread::grid_value(b, "gpu.grid_dim", "x"));
-            let group = thread::mul_add(b, row, width, column);
+            let group = build::mul_add(b, row, width, column);
             thread::within(b, &[(group, groups)], |b| body(b, group, thread));
         });
         let kernel = b.op("scf.execute_region").region(region).insert();
@@ -130,7 +130,7 @@ impl<'t> Launcher<'t> {
                 let b = &mut Builder::before(host.module, id);
                 let position = subscripts.iter().zip(strides.iter()).fold(*offset, |sum, (&subscript, stride)| {
                     let stride = stride.emit(b);
-                    thread::mul_add(b, subscript, stride, sum)
+                    build::mul_add(b, subscript, stride, sum)
                 });
                 let operands: Vec<_> = stored.into_iter().chain([flat, build::index(b, position)]).collect();
                 host.module.set_operands(id, &operands);

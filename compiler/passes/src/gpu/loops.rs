@@ -86,13 +86,13 @@ fn launch_parallel(b: &mut Builder<'_>, launcher: &mut Launcher<'_>, op: OpId) {
     let threads = launcher.target.threads();
     let groups = build::ceil_div(b, total, threads);
     launcher.launch(b, groups, threads, |b, group, thread| {
-        let mut rest = thread::mul_add(b, group, threads, thread);
+        let mut rest = build::mul_add(b, group, threads, thread);
         thread::within(b, &[(rest, total)], |b| {
             let mut indices = starts.clone();
             for at in (0..starts.len()).rev() {
                 let trip;
                 (rest, trip) = thread::div_rem(b, rest, trips[at]);
-                let index = thread::mul_add(b, trip, steps[at], starts[at]);
+                let index = build::mul_add(b, trip, steps[at], starts[at]);
                 indices[at] = build::index(b, index);
             }
             b.inline_block(body, &indices, &mut ValueMap::default());

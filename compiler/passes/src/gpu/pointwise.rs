@@ -38,7 +38,7 @@ pub(super) fn launch(b: &mut Builder<'_>, launcher: &mut Launcher<'_>, nest: &Ne
     let groups = build::ceil_div(b, points, threads * width);
     launcher.launch(b, groups, threads, |b, group, thread| {
         let points = volume.emit(b);
-        let number = thread::mul_add(b, group, threads, thread);
+        let number = build::mul_add(b, group, threads, thread);
         let first = build::mul(b, number, width);
         if volume.over(&(threads * width).into()).is_some() {
             return schedule.run(b, first);

@@ -88,7 +88,7 @@ impl<'a> Reduction<'a> {
             let (result, part) = thread::div_rem(b, group, self.parts);
             let point = thread::located(b, nest, &thread::origin(nest), &parallel, result);
             let identities: Vec<_> = self.combiners.iter().map(|it| build::constant(b, it.identity.clone())).collect();
-            let first = thread::mul_add(b, part, self.threads, thread);
+            let first = build::mul_add(b, part, self.threads, thread);
             let range = [first, nest.volume(nest.reductions()).emit(b), (self.threads * self.parts).into()];
             let own = build::for_loop(b, range, &identities, |b, position, currents| {
                 let point = thread::located(b, nest, &point, &reductions, position.into());

@@ -26,17 +26,6 @@ pub(super) fn div_rem(b: &mut Builder<'_>, x: Index, y: impl Into<Index>) -> (In
     }
 }
 
-/// `x * factor + y`.
-pub(super) fn mul_add(
-    b: &mut Builder<'_>,
-    x: impl Into<Index>,
-    factor: impl Into<Index>,
-    y: impl Into<Index>,
-) -> Index {
-    let product = build::mul(b, x, factor);
-    build::add(b, product, y)
-}
-
 pub(super) fn is_below(b: &mut Builder<'_>, x: impl Into<Index>, bound: impl Into<Index>) -> ValueId {
     let (x, bound) = (build::index(b, x), build::index(b, bound));
     build::cmpi(b, "ult", x, bound)

@@ -85,7 +85,7 @@ impl<'a> Transpose<'a> {
                 bounds.push((point[each], self.nest.size(each).emit(b)));
             }
         }
-        let slot = thread::mul_add(b, steps[0], PITCH, steps[1]);
+        let slot = build::mul_add(b, steps[0], PITCH, steps[1]);
         thread::within(b, &bounds, |b| work(b, &point, slot));
     }
 

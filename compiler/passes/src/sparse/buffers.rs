@@ -43,7 +43,7 @@ pub(crate) fn sort(b: &mut Builder<'_>, op: OpId) {
     let keys = emit::array(b, length, Type::index());
     emit::each(b, count, |b, tuple| {
         for (key, &column) in (0i64..).zip(&columns) {
-            let (from, to) = (emit::offset(b, tuple, width, column as i64), emit::offset(b, tuple, rank, key));
+            let (from, to) = (build::mul_add(b, tuple, width, column as i64), build::mul_add(b, tuple, rank, key));
             let value = emit::get_index(b, operands[1], from);
             emit::put_index(b, value, keys, to);
         }
@@ -59,7 +59,7 @@ fn permute(b: &mut Builder<'_>, array: ValueId, width: i64, order: ValueId, coun
     emit::each(b, count, |b, tuple| {
         let source = get(b, order, tuple);
         emit::each(b, width, |b, column| {
-            let [from, to] = [source, tuple].map(|tuple| emit::offset(b, tuple, width, column));
+            let [from, to] = [source, tuple].map(|tuple| build::mul_add(b, tuple, width, column));
             let value = get(b, old, from);
             put(b, value, array, to);
         });

@@ -38,7 +38,7 @@ pub(crate) fn for_each_listed(
 ) -> Vec<ValueId> {
     build::for_loop(b, emit::upto(count), state, |b, entry, state| {
         let coordinate = |dim: i64| {
-            let at = emit::offset(b, entry, rank as i64, dim);
+            let at = build::mul_add(b, entry, rank as i64, dim);
             emit::get_index(b, keys, at)
         };
         let coordinates: Vec<_> = (0..rank as i64).map(coordinate).collect();
@@ -176,7 +176,7 @@ pub(crate) fn reshape(b: &mut Builder<'_>, op: OpId, ty: Type) -> ValueId {
     emit::assert_equal(b, before, after, "the new shape has another number of elements");
     gather(b, (ty, &sizes), &operands[..1], false, &|b, _, coordinates| {
         let terms = coordinates.iter().zip(&old);
-        let mut rest = terms.fold(Index::Const(0), |linear, (&at, &size)| emit::offset(b, linear, size, at));
+        let mut rest = terms.fold(Index::Const(0), |linear, (&at, &size)| build::mul_add(b, linear, size, at));
         let mut moved = Vec::new();
         for &size in sizes.iter().rev() {
             moved.insert(0, build::rem(b, rest, size));

@@ -34,17 +34,6 @@ pub(crate) fn put_index(b: &mut Builder<'_>, value: impl Into<Index>, array: Val
     put(b, value, array, at);
 }
 
-/// `major * size + minor`.
-pub(crate) fn offset(
-    b: &mut Builder<'_>,
-    major: impl Into<Index>,
-    size: impl Into<Index>,
-    minor: impl Into<Index>,
-) -> Index {
-    let start = build::mul(b, major, size);
-    build::add(b, start, minor)
-}
-
 pub(crate) fn next(b: &mut Builder<'_>, index: impl Into<Index>) -> ValueId {
     let next = build::add(b, index, 1);
     build::index(b, next)

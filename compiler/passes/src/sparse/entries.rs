@@ -108,14 +108,14 @@ impl Packer {
         if let Some(ends) = self.direct {
             let row = keys.drain(..self.layout.depth() - 1).enumerate().fold(Index::Const(0), |row, (level, key)| {
                 let size = self.layout.level_size(b, &self.sizes, level);
-                emit::offset(b, row, size, key)
+                build::mul_add(b, row, size, key)
             });
             let (at, key) = (emit::next(b, row), build::index(b, keys[0]));
             assert_fits(b, key, encoding.coordinate_width, WIDE_COORDINATE);
             put_index(b, total, ends, at);
         }
         for (level, key) in (0i64..).zip(keys) {
-            let at = emit::offset(b, count, self.width(), level);
+            let at = build::mul_add(b, count, self.width(), level);
             put_index(b, key, arrays[0], at);
         }
         put(b, value, arrays[1], count);
@@ -172,7 +172,7 @@ struct Packing<'a> {
 impl Packing<'_> {
     fn key(&self, b: &mut Builder<'_>, entry: ValueId, level: usize) -> ValueId {
         let tuple = get(b, self.order, entry);
-        let at = emit::offset(b, tuple, self.packer.width(), level as i64);
+        let at = build::mul_add(b, tuple, self.packer.width(), level as i64);
         get(b, self.keys, at)
     }
 
@@ -188,7 +188,7 @@ impl Packing<'_> {
         let size = self.packer.layout.level_size(b, &self.packer.sizes, level);
         emit::each(b, self.count, |b, entry| {
             let (parent, key) = (get(b, self.places, entry), self.key(b, entry, level));
-            let place = emit::offset(b, parent, size, key);
+            let place = build::mul_add(b, parent, size, key);
             put_index(b, place, self.places, entry);
         });
         self.positions = build::mul(b, self.positions, size);
@@ -214,14 +214,14 @@ impl Packing<'_> {
         let layout = &self.packer.layout;
         assert_fits(b, key, layout.encoding.coordinate_width, WIDE_COORDINATE);
         let (first, width) = layout.coordinate_group(level);
-        let at = emit::offset(b, place, width, (level - first) as i64);
+        let at = build::mul_add(b, place, width, (level - first) as i64);
         put_index(b, key, *self.arrays.last().expect("the level's coordinates"), at);
     }
 
     fn add_compressed(&mut self, b: &mut Builder<'_>, level: usize) {
         let layout = &self.packer.layout;
         let is_loose = layout.format(level) == LevelFormat::LooseCompressed;
-        let length = emit::offset(b, self.positions, 1 + i64::from(is_loose), 1);
+        let length = build::mul_add(b, self.positions, 1 + i64::from(is_loose), 1);
         let ends = emit::zeros(b, length, layout.element(Field::Positions(level)));
         let length = build::mul(b, self.count, layout.coordinate_group(level).1);
         self.arrays.extend([ends, emit::array(b, length, layout.encoding.coordinate_type())]);
@@ -240,7 +240,7 @@ impl Packing<'_> {
             }
             self.put_coordinate(b, level, path[1], place);
             put(b, place, self.places, entry);
-            let (end, at) = (emit::next(b, place), emit::offset(b, path[0], 1 + i64::from(is_loose), 1));
+            let (end, at) = (emit::next(b, place), build::mul_add(b, path[0], 1 + i64::from(is_loose), 1));
             put_index(b, end, ends, at);
             [vec![place], path].concat()
         });
@@ -280,7 +280,7 @@ fn assert_fits(b: &mut Builder<'_>, index: ValueId, width: u32, message: &str) {
 fn close_gaps(b: &mut Builder<'_>, ends: ValueId, parents: Index, format: LevelFormat) {
     let (is_loose, start) = (format == LevelFormat::LooseCompressed, build::index(b, 0));
     build::for_loop(b, emit::upto(parents), &[start], |b, parent, start| {
-        let at = emit::offset(b, parent, 1 + i64::from(is_loose), 1);
+        let at = build::mul_add(b, parent, 1 + i64::from(is_loose), 1);
         let end = get_index(b, ends, at);
         let end = build::max(b, end, start[0]);
         put_index(b, end, ends, at);

@@ -158,7 +158,7 @@ impl Parts {
         let (count, rank, capacity) = (pending[2], indices.len() as i64, build::dim(b, pending[1], 0));
         let is_full = compare(b, "eq", count, capacity);
         let mut arrays = emit::update_if(b, Some(is_full), &pending[..2], |b| {
-            let capacity = emit::offset(b, count, 2, 16);
+            let capacity = build::mul_add(b, count, 2, 16);
             let grow = |(array, width): (ValueId, i64)| {
                 let (length, window) = (build::mul(b, capacity, width), Slice::leading(&build::dims(b, array)));
                 let larger = build::empty(b, &[length], b.ty(array).element());
@@ -167,7 +167,7 @@ impl Parts {
             [(pending[0], rank), (pending[1], 1)].map(grow).to_vec()
         });
         for (dim, &index) in (0i64..).zip(indices) {
-            let at = emit::offset(b, count, rank, dim);
+            let at = build::mul_add(b, count, rank, dim);
             let at = build::index(b, at);
             arrays[0] = build::insert(b, index, arrays[0], &[at]);
         }

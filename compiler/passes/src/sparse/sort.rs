@@ -78,7 +78,7 @@ fn sort_by_bits(b: &mut Builder<'_>, numbers: ValueId, count: ValueId, bits: Val
         let list_lowest = |b: &mut Builder<'_>, state: &[ValueId]| {
             let lowest = build::unary(b, "math.cttz", state[0]);
             let lowest = emit::resize(b, lowest, Type::index());
-            let number = emit::offset(b, word, WORD_BITS, lowest);
+            let number = build::mul_add(b, word, WORD_BITS, lowest);
             emit::put_index(b, number, numbers, state[1]);
             let below = build::binary(b, "arith.subi", state[0], one);
             vec![build::binary(b, "arith.andi", state[0], below), next(b, state[1])]
@@ -102,7 +102,7 @@ impl Tuples {
     fn is_less(&self, b: &mut Builder<'_>, x: ValueId, y: ValueId) -> ValueId {
         (0..self.width).rev().fold(build::zero(b, Type::i1()), |by_later_keys, key| {
             let [x, y] = [x, y].map(|tuple| {
-                let at = emit::offset(b, tuple, self.width, key);
+                let at = build::mul_add(b, tuple, self.width, key);
                 get(b, self.keys, at)
             });
             let (is_equal, is_less) = (compare(b, "eq", x, y), compare(b, "ult", x, y));

@@ -168,7 +168,7 @@ impl Storage {
 
     pub(crate) fn coordinate(&self, b: &mut Builder<'_>, level: usize, position: impl Into<Index>) -> Index {
         let (first, width) = self.layout.coordinate_group(level);
-        let at = emit::offset(b, position, width, (level - first) as i64);
+        let at = build::mul_add(b, position, width, (level - first) as i64);
         get_index(b, self.array(Field::Coordinates(first)), at)
     }
 
@@ -248,7 +248,7 @@ impl Storage {
             LevelFormat::Dense | LevelFormat::Batch => {
                 let size = self.level_size(b, level);
                 build::for_loop(b, emit::upto(size), state, |b, coordinate, state| {
-                    let position = emit::offset(b, parent, size, coordinate);
+                    let position = build::mul_add(b, parent, size, coordinate);
                     below(b, coordinate.into(), position, state)
                 })
             }

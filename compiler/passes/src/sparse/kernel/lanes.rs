@@ -79,7 +79,7 @@ impl Loops<'_> {
         let (ty, [start, end]) = (Type::vector(&[lanes], element), counted.range);
         let length = build::sub(b, end, start);
         let vectors = build::div(b, length, lanes);
-        let rest = emit::offset(b, vectors, lanes, start);
+        let rest = build::mul_add(b, vectors, lanes, start);
         let range = [start, rest, lanes.into()];
         if let Some(buffer) = buffer {
             build::for_loop(b, range, &[], |b, counter, _| {

@@ -127,7 +127,7 @@ impl Loops<'_> {
                     return Some((operand, at));
                 }
                 let size = self.storage(operand).level_size(b, level);
-                point.advance(operand, emit::offset(b, parent, size, at));
+                point.advance(operand, build::mul_add(b, parent, size, at));
             }
         }
         None
